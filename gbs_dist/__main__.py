@@ -1,0 +1,3 @@
+from gbs_dist.cli.main import main
+
+main()

@@ -1,0 +1,71 @@
+"""A figure: an exact rational value, or a proven interval around it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+
+@dataclass(frozen=True, slots=True)
+class Bounds:
+    """Proven rational bounds on a figure, equal when it is exact.
+
+    >>> Bounds.of(Fraction(1, 3)).value
+    Fraction(1, 3)
+    >>> print(Bounds.of(4, 9) & Bounds.of(6, 12))
+    [6, 9]
+    """
+
+    lower: Fraction
+    upper: Fraction
+
+    def __post_init__(self) -> None:
+        # Two proofs that disagree mean a fault in ours, and no figure may come of it.
+        if self.lower > self.upper:
+            raise ArithmeticError(f"contradictory bounds: {self.lower} > {self.upper}")
+
+    @classmethod
+    def of(cls, lower: Fraction | int, upper: Fraction | int | None = None) -> Bounds:
+        return cls(Fraction(lower), Fraction(lower if upper is None else upper))
+
+    @property
+    def exact(self) -> bool:
+        return self.lower == self.upper
+
+    @property
+    def value(self) -> Fraction:
+        """The exact figure. Raises ValueError when only an interval is known."""
+        if not self.exact:
+            raise ValueError(f"the figure is not exact: it lies in {self}")
+        return self.lower
+
+    def __contains__(self, value: Fraction | int) -> bool:
+        return self.lower <= value <= self.upper
+
+    def __and__(self, other: Bounds) -> Bounds:
+        return Bounds(max(self.lower, other.lower), min(self.upper, other.upper))
+
+    def __str__(self) -> str:
+        lower, upper = rational_text(self.lower), rational_text(self.upper)
+        return lower if self.exact else f"[{lower}, {upper}]"
+
+    def to_dict(self) -> dict[str, str]:
+        return {"lower": rational_text(self.lower), "upper": rational_text(self.upper)}
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, str]) -> Bounds:
+        return cls(_parse_rational(stored["lower"]), _parse_rational(stored["upper"]))
+
+
+# Both directions go through Decimal, since int refuses to convert more than 4,300 digits.
+
+
+def rational_text(value: Fraction) -> str:
+    numerator = str(Decimal(value.numerator))
+    return numerator if value.denominator == 1 else f"{numerator}/{Decimal(value.denominator)}"
+
+
+def _parse_rational(text: str) -> Fraction:
+    numerator, _, denominator = text.partition("/")
+    return Fraction(int(Decimal(numerator)), int(Decimal(denominator or 1)))

@@ -1,0 +1,20 @@
+"""The papers' statements as data, and their verdicts on a problem's figures."""
+
+from collections.abc import Mapping
+
+from gbs_dist.bounds import Bounds
+from gbs_dist.claims import general, mussmann_liang, nowak
+from gbs_dist.claims.claim import Claim, Evidence
+from gbs_dist.problem import Origin
+from gbs_dist.work import Document
+
+CLAIMS: dict[str, Claim] = {
+    claim.id: claim for module in (general, mussmann_liang, nowak) for claim in module.CLAIMS
+}
+
+
+def judge(n: int, figures: Mapping[str, Bounds], origin: Origin | None) -> dict[str, Document]:
+    """The finding on each claim that applies to the problem and has its figures."""
+    evidence = Evidence(n, figures, origin or Origin("", {}))
+    findings = ((claim.id, claim.judge(evidence)) for claim in CLAIMS.values())
+    return {name: finding for name, finding in findings if finding}

@@ -1,0 +1,1 @@
+"""The gbs-dist command: thin layers over the public API."""

@@ -1,0 +1,1 @@
+"""Compiled kernels, one technique a file. No I/O and no Ray."""

@@ -1,0 +1,216 @@
+"""The depth engine as Python sees it: start on a shard, run for a while, hand back the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gbs_dist.engine import memo
+from gbs_dist.engine.depth_search import FINISHED, SHORT_OF_SPACE, advance
+from gbs_dist.engine.expand import room_needed
+from gbs_dist.engine.frames import (
+    CONTROL,
+    DESCENDING,
+    FRAME,
+    PART,
+    SEARCHING,
+    Aim,
+    Search,
+    Technique,
+    table_of,
+)
+from gbs_dist.engine.jit import Record, Words
+from gbs_dist.engine.outcome import OUTCOME_WORDS, Outcome, read_outcome
+from gbs_dist.engine.shapes import new_labelling
+from gbs_dist.engine.table import (
+    Table,
+    columns,
+    new_words,
+    padded,
+    subtable,
+    table_size,
+    test_numbers,
+    unpack,
+    words_for,
+)
+
+UNLIMITED = 1 << 60
+_OFFER_COST = 20_000  # cheaper entries take less to find again than to send
+_OFFER_WORTH = 30
+_OFFER_WORDS = 1 << 20
+
+
+@dataclass(frozen=True)
+class Solved:
+    """A version space that is done. `depths` follows its rows, and is empty unless asked for."""
+
+    outcome: Outcome
+    depths: Words
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    """A version space that was on the stack. The next one is a side of its first tie."""
+
+    rows: Words
+    smaller: int
+    live_tests: int  # no fewer than the tests that split it
+    entry: Words  # a memo entry, whose value covers the ties done
+    members: Words  # the rows in the order of the entry's depths
+    orbits: Words
+    work: int  # spent on it so far
+    ties_done: int
+    ties: Words  # those not done, as tests of the problem
+    sides: tuple[Words, Words]  # of the first tie
+    first_side: Solved | None
+
+
+class DepthEngine:
+    """Searches version spaces of one table, and keeps its memo from one to the next."""
+
+    def __init__(
+        self,
+        table: Table,
+        memory: int,
+        by_hypothesis: bool = False,
+        techniques: Technique = Technique.ALL,
+    ) -> None:
+        self._table, self._rows = table, np.arange(table.rows)
+        self._search = Search(
+            control=np.zeros(1, CONTROL),
+            frames=np.zeros(table.rows + 2, FRAME),
+            space=new_words(0),
+            memo=memo.new_memo(memory * 3 // 4),
+            labelling=new_labelling(table.rows, table.tests),
+            shape_credit=np.zeros(64, np.int64),
+            depths=np.zeros(table.rows, np.int64),
+            tree=np.empty(2 * table.rows, np.int64),
+            rows=np.empty(table.rows, np.int64),
+            sides=new_words(padded(table.tests)),
+        )
+        self._control: Record = self._search.control[0]
+        self._control["by_hypothesis"] = by_hypothesis
+        self._control["root_words"] = words_for(table.rows)
+        self._control["shape_room"] = memory // 4 // 8
+        for name, technique in Technique.__members__.items():
+            if technique != Technique.ALL:
+                self._control[name.lower()] = technique in techniques
+
+    @property
+    def nodes(self) -> int:
+        return int(self._control["nodes"])
+
+    @property
+    def work(self) -> int:
+        return int(self._control["work"])
+
+    def start(self, rows: Words, ties: Words | None = None) -> None:
+        """Begin on the version space of `rows` (in rising order): all of it, or only those ties."""
+        table = self._begin(rows, SEARCHING)
+        if ties is not None:
+            advance(self._search, 1, UNLIMITED, PART)
+            frame = self._search.frames[1]
+            at, frame["ties"] = frame["ties_at"], len(ties)
+            self._search.space[at : at + len(ties)] = np.searchsorted(test_numbers(table), ties)
+
+    def start_trace(self, rows: Words, aim: Aim) -> None:
+        """Begin to trace a GBS tree of `rows`. This is quick once the memo knows the outcomes."""
+        still_choosing = self._search.frames[0]["role"] == DESCENDING and not len(self.traced)
+        if still_choosing and aim == self._control["aim"] and np.array_equal(rows, self._rows):
+            return  # starting again would lose the stack, with nothing to show for it
+        self._begin(rows, DESCENDING)
+        self._control["aim"], self._control["traced"] = aim, 0
+
+    @property
+    def traced(self) -> Words:
+        return self._search.tree[: self._control["traced"]]
+
+    def untraced(self) -> list[Words]:
+        """The sets whose trees are still to follow `traced`, the last one first."""
+        pending = [self._rows]
+        for frame in self._stack():
+            if frame["role"] == DESCENDING:
+                pending[-1:] = reversed(self._describe(frame).sides[frame["step"] :])
+        return pending
+
+    def advance(self, nodes: int = UNLIMITED, work: int = UNLIMITED) -> bool:
+        """Search on within the budgets, and return whether the shard is done."""
+        last_node, last_work = self.nodes + nodes, self.work + work
+        while True:
+            status = advance(self._search, last_node - self.nodes, last_work - self.work, SEARCHING)
+            if status != SHORT_OF_SPACE:
+                return status == FINISHED
+            top = self._search.frames[self._control["height"] - 1]["end"]
+            self._reserve(top, 2 * len(self._search.space))
+
+    def solved(self) -> Solved:
+        return self._solved(self._search.frames[0], self._rows)
+
+    def unfinished(self) -> list[Unfinished]:
+        """The stack, from the shard down. It is empty if the search has not begun."""
+        return [self._describe(frame) for frame in self._stack()]
+
+    def learn(self, entries: Words) -> None:
+        """Take in entries from engines of the same table and `by_hypothesis`."""
+        memo.learn(self._search.memo, entries)
+
+    def offer(self) -> Words:
+        """The costly entries found since the last call, for other engines to learn."""
+        out = np.empty(_OFFER_WORDS, np.int64)
+        return out[: memo.offer(self._search.memo, _OFFER_COST, _OFFER_WORTH, out)].copy()
+
+    def _begin(self, rows: Words, role: int) -> Table:
+        self._rows, table = rows, subtable(self._table, rows)
+        size, words = table_size(table.rows, table.tests), words_for(table.rows)
+        self._reserve(0, size + words + OUTCOME_WORDS + room_needed(table.rows, table.tests))
+        space, bottom = self._search.space, self._search.frames[0]
+        space[:size] = table.space[:size]
+        space[size : size + words] = -1
+        space[size + words - 1] = ~(-1 << table.rows % 64) if table.rows % 64 else -1
+        bottom["table_rows"] = bottom["size"] = table.rows
+        bottom["table_tests"], bottom["mask_at"] = table.tests, size
+        bottom["first_side_at"], bottom["end"] = size + words, size + words + OUTCOME_WORDS
+        bottom["role"], bottom["step"] = role, 0
+        self._control["height"] = 1
+        return table
+
+    def _stack(self) -> Iterable[Record]:
+        return self._search.frames[1 : self._control["height"]]
+
+    def _reserve(self, keep: int, words: int) -> None:
+        if words > len(self._search.space):
+            space = new_words(words)
+            space[:keep] = self._search.space[:keep]
+            self._search = self._search._replace(space=space)
+
+    def _solved(self, frame: Record, rows: Words) -> Solved:
+        depths = self._search.depths[rows if self._control["by_hypothesis"] else rows[:0]]
+        return Solved(read_outcome(self._search.space, frame["first_side_at"]), depths)
+
+    def _describe(self, frame: Record) -> Unfinished:
+        space = self._search.space
+        table = Table(space, *(int(part) for part in table_of(space, frame)[1:]))
+
+        def words(at: int, count: int) -> Words:
+            return space[at : at + count].copy() if at >= 0 else space[:0].copy()
+
+        inside = unpack(words(frame["mask_at"], words_for(table.rows)), table.rows)
+        rows, done = words(table.at, table.rows)[inside], int(frame["step"]) // 2
+        ties = words(frame["ties_at"] + done, frame["ties"] - done)
+        yes = columns(table, ties[:1])[0][inside]
+        listed = frame["size"] * self._control["by_hypothesis"]
+        return Unfinished(
+            rows=rows,
+            smaller=int(frame["smaller"]),
+            live_tests=table.tests,
+            entry=words(frame["entry_at"], space[frame["entry_at"] + memo.LENGTH]),
+            members=words(frame["members_at"], listed),
+            orbits=words(frame["orbits_at"], listed),
+            work=self.work - int(frame["started"]),
+            ties_done=done,
+            ties=test_numbers(table)[ties],
+            sides=(rows[yes], rows[~yes]),
+            first_side=self._solved(frame, rows[yes]) if frame["step"] % 2 else None,
+        )

@@ -1,0 +1,120 @@
+"""The state of a depth search: its switches, its stack and its memory."""
+
+from enum import IntEnum, IntFlag
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbs_dist.engine.jit import Record, Words, inline
+from gbs_dist.engine.memo import VALUE, Memo
+from gbs_dist.engine.outcome import OUTCOME_WORDS
+from gbs_dist.engine.shapes import Labelling
+from gbs_dist.engine.table import Table
+
+
+class Technique(IntFlag):
+    """What makes the search fast. No combination changes an answer."""
+
+    MEMO = 1
+    COMPACTION = 2
+    SMALL_SETS = 4
+    SHAPES = 8
+    ORBITS = 16
+    THRIFT = 32  # label shapes only at the sizes where that has been paying
+    ALL = 63
+
+
+class Aim(IntEnum):
+    """What a traced tree is to attain."""
+
+    LEFTMOST = 0
+    WORST_MAX = 1
+    WORST_MIN = 2
+    TOTAL_MAX = 3
+    TOTAL_MIN = 4
+    LEAST_SPLIT = 5
+
+
+# A frame's role. Searching frames try all ties and are remembered; a part has only some of its
+# ties. To trace a tree, a frame first chooses a tie, then descends into both its sides.
+SEARCHING, PART, CHOOSING, DESCENDING = range(4)
+
+
+def _record(*fields: str) -> np.dtype[np.void]:
+    return np.dtype([(field, np.int64) for field in fields])
+
+
+CONTROL = _record(
+    *(name.lower() for name in Technique.__members__ if name != "ALL"),
+    "aim",
+    "traced",  # the length of the tree so far
+    "by_hypothesis",  # entries also hold each row's depth
+    "root_words",
+    "shape_room",  # no shape is drafted above this place
+    "height",
+    "nodes",
+    "work",  # roughly nanoseconds, and the same on every machine
+)
+
+# A version space whose ties are being tried. Each `_at` is a place in `Search.space`, or -1.
+FRAME = _record(
+    "role",
+    "table_at",
+    "table_rows",
+    "table_tests",
+    "mask_at",
+    "size",
+    "smaller",
+    "ties_at",
+    "ties",
+    "dropped_ties",
+    "best_tie",
+    "step",  # twice the ties done, plus one if the next tie's first side is done
+    "first_side_at",  # the outcome of that side
+    "set_entry_at",
+    "entry_at",  # keyed by shape or else by rows; its value covers the ties done
+    "members_at",  # the problem's rows, in the order of that entry's depths
+    "orbits_at",  # for each member, a row that stands for its orbit
+    "end",
+    "started",
+)
+
+
+class Search(NamedTuple):
+    control: NDArray[np.void]  # one CONTROL
+    frames: NDArray[np.void]
+    space: Words  # what the frames point to, as a stack
+    memo: Memo
+    labelling: Labelling
+    shape_credit: Words  # by bit length of the size: work that shapes saved, less their cost
+    depths: Words  # by row of the problem: its depth in the latest version space that held it
+    tree: Words  # in preorder: a test's number, or the complement of a leaf's row
+    rows: Words  # scratch
+    sides: Words  # scratch
+
+
+@inline
+def table_of(space: Words, frame: Record) -> Table:
+    return Table(space, frame["table_at"], frame["table_rows"], frame["table_tests"])
+
+
+@inline
+def outcome_at(words: Words, entry_at: int) -> int:
+    return entry_at + int(words[entry_at + VALUE])
+
+
+@inline
+def depths_at(words: Words, entry_at: int) -> int:
+    return outcome_at(words, entry_at) + OUTCOME_WORDS
+
+
+@inline
+def level_orbits(depths: Words, orbits: Words, scratch: Words) -> None:
+    """Give each row the greatest depth in its orbit: some skipped tie would have done so."""
+    for orbit in orbits:
+        scratch[orbit] = 0
+    for place in range(len(orbits)):
+        scratch[orbits[place]] = max(scratch[orbits[place]], depths[place])
+    for place in range(len(orbits)):
+        depths[place] = scratch[orbits[place]]

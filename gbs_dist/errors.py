@@ -1,0 +1,35 @@
+"""The errors that users are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any
+
+
+class InputError(ValueError):
+    """A source, job or option that cannot be used. The message names the cause."""
+
+
+class NoProblemError(InputError):
+    """Valid parameters that define no problem, such as m > d. A grid skips these."""
+
+
+class WorkerError(RuntimeError):
+    """The workers could not be started, or kept failing on one problem."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest one that is."""
+    choices = list(known)
+    if not choices:
+        return InputError(f"unknown {kind} {name!r}: there are none")
+    nearest = get_close_matches(name.lower(), choices, n=1, cutoff=0)[0]
+    listed = ", ".join(choices[:20]) + (", ..." if len(choices) > 20 else "")
+    return InputError(f"unknown {kind} {name!r}: did you mean {nearest!r}? Known: {listed}")
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C. `result` is what the call would have returned, with the bounds proven so far."""
+
+    def __init__(self, result: Any) -> None:
+        super().__init__()
+        self.result = result

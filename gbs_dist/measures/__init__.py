@@ -1,0 +1,1 @@
+"""One module a measure: from a Problem to Bounds and their witnesses."""

@@ -1,0 +1,67 @@
+"""Progress on standard error: a bar on a terminal, and a line now and then elsewhere."""
+
+from __future__ import annotations
+
+import time
+from datetime import timedelta
+
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+
+from gbs_dist.output.terminal import console, say
+
+_QUIET_SECONDS = 1  # quick work shows nothing
+_LINE_SECONDS = 10
+
+
+class Progress:
+    def __init__(self, enabled: bool) -> None:
+        self._screen = console(stderr=True) if enabled else None
+        self._live: Live | None = None
+        self._started = self._printed = time.perf_counter()
+        self._first: float | None = None
+
+    def note(self, text: str) -> None:
+        if self._screen:
+            say(self._screen, text, "dim")
+
+    def update(self, share: float, what: str, time_limit: float | None = None) -> None:
+        now = time.perf_counter()
+        if self._first is None:  # what was resumed, or went on starting, says nothing of the pace
+            self._first, self._started, self._printed = share, now, now
+        if self._screen is None or now - self._started < _QUIET_SECONDS:
+            return
+        text = (
+            f"{share:.0%} {what}, {self._estimate(share - self._first, 1 - share, now, time_limit)}"
+        )
+        if self._screen.is_terminal:
+            line = Table.grid(padding=(0, 1))
+            line.add_row(ProgressBar(1, share, width=24), text)
+            if self._live is None:
+                self._live = Live(
+                    console=self._screen, auto_refresh=False, transient=True, redirect_stdout=False
+                )
+                self._live.start()
+            self._live.update(line, refresh=True)
+        elif now - self._printed >= _LINE_SECONDS:
+            self._printed = now
+            say(self._screen, text)
+
+    def _estimate(self, gained: float, left: float, now: float, time_limit: float | None) -> str:
+        elapsed = now - self._started
+        seconds = elapsed * left / gained if gained > 1e-9 else float("inf")
+        if time_limit and seconds > time_limit - elapsed:
+            return f"time limit in {timedelta(seconds=round(max(0, time_limit - elapsed)))}"
+        return (
+            f"about {timedelta(seconds=round(seconds))} left"
+            if seconds < 1e9
+            else "no estimate yet"
+        )
+
+    def __enter__(self) -> Progress:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live:
+            self._live.stop()

@@ -1,0 +1,133 @@
+"""A problem: a 0/1 table with a row per hypothesis and a column per test."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbs_dist.errors import InputError, NoProblemError
+
+MAX_ROWS = 1_000_000
+MAX_TESTS = 1 << 22
+MAX_CELLS = 1 << 29
+
+
+def check_size(rows: int, tests: int) -> None:
+    """Refuse a table that is empty or past the limits, before anything is built."""
+    if rows < 1:
+        raise NoProblemError("there are no hypotheses")
+    if tests < 1:
+        raise NoProblemError("there are no tests")
+    for count, limit, what in (
+        (rows, MAX_ROWS, "hypotheses"),
+        (tests, MAX_TESTS, "tests"),
+        (rows * tests, MAX_CELLS, "cells (hypotheses times tests)"),
+    ):
+        if count > limit:
+            shown = f"{count:,}" if count < 10**18 else "too many"
+            raise InputError(f"{shown} {what}: the limit is {limit:,}")
+
+
+@dataclass(frozen=True)
+class Numbered:
+    """Names made when they are needed: `template` filled with start, start + 1 and so on."""
+
+    template: str
+    start: int = 1
+
+    def __getitem__(self, index: int) -> str:
+        return self.template.format(self.start + index)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The family that a problem comes from, and the facts about it that claims refer to."""
+
+    family: str
+    facts: Mapping[str, Fraction]
+
+
+def _distinct(names: Iterable[str]) -> tuple[str, ...]:
+    """Results refer to rows and tests by name, so a repeated name gets a number: frog, frog #2."""
+    listed = list(names)
+    taken, repeats = set(listed), dict[str, int]()
+    for place, name in enumerate(listed):
+        if name in repeats:
+            while listed[place] in taken:
+                repeats[name] += 1
+                listed[place] = f"{name} #{repeats[name]}"
+            taken.add(listed[place])
+        else:
+            repeats[name] = 1
+    return tuple(listed)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Distinct hypotheses, and the answer that each gives to every test.
+
+    Equal rows cannot be told apart, so they merge into one hypothesis that keeps all their names.
+
+    >>> problem = Problem.from_table(np.array([[0, 1], [1, 1], [0, 1]], bool), ["a", "b", "c"])
+    >>> problem.n, problem.names
+    (2, (('a', 'c'), ('b',)))
+    """
+
+    packed: NDArray[np.uint8]  # a row per hypothesis, eight tests a byte, lowest bit first
+    tests: int
+    names: tuple[tuple[str, ...], ...]
+    test_names: tuple[str, ...] | Numbered
+    notes: tuple[str, ...] = ()  # how the source was read, for the user
+    origin: Origin | None = None
+
+    @classmethod
+    def from_table(
+        cls,
+        table: NDArray[np.bool_],
+        names: Sequence[str] | None = None,
+        test_names: Sequence[str] | Numbered | None = None,
+        notes: Sequence[str] = (),
+    ) -> Problem:
+        rows, tests = table.shape
+        check_size(rows, tests)
+        names = [f"row {row + 1}" for row in range(rows)] if names is None else _distinct(names)
+        test_names = test_names or Numbered("test {}")
+        packed = np.ascontiguousarray(np.packbits(table, axis=1, bitorder="little"))
+        groups: dict[bytes, list[int]] = {}
+        for row, answers in enumerate(packed):
+            groups.setdefault(answers.tobytes(), []).append(row)
+        return cls(
+            packed[[group[0] for group in groups.values()]],
+            tests,
+            tuple(tuple(names[row] for row in group) for group in groups.values()),
+            test_names if isinstance(test_names, Numbered) else _distinct(test_names),
+            tuple(notes),
+        )
+
+    @property
+    def n(self) -> int:
+        return len(self.packed)
+
+    @property
+    def table(self) -> NDArray[np.bool_]:
+        """The n × tests table, unpacked afresh."""
+        return np.unpackbits(self.packed, axis=1, count=self.tests, bitorder="little").view(bool)
+
+    def name(self, hypothesis: int) -> str:
+        return self.names[hypothesis][0]
+
+    def answer(self, hypothesis: int, test: int) -> bool:
+        return bool(self.packed[hypothesis, test >> 3] >> (test & 7) & 1)
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of the table's size and cells. Names play no part."""
+        digest = hashlib.sha256(f"{self.n}x{self.tests}:".encode())
+        digest.update(self.packed.data)
+        return digest.hexdigest()

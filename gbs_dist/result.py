@@ -1,0 +1,89 @@
+"""What was found out about one problem."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+from gbs_dist.bounds import Bounds
+from gbs_dist.work import Document
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """A typed view of the JSON object that `analyze --json` prints.
+
+    `result["worst_max"]` is short for `result.measures["worst_max"]`.
+    """
+
+    document: Document
+
+    @property
+    def source(self) -> str:
+        return str(self.document["source"])
+
+    @property
+    def n(self) -> int:
+        """The number of hypotheses, after equal rows have merged."""
+        return int(self.document["n"])
+
+    @cached_property
+    def measures(self) -> dict[str, Bounds]:
+        stored = self.document["measures"].items()
+        return {name: Bounds.from_dict(one) for name, one in stored if isinstance(one, dict)}
+
+    @cached_property
+    def depth_by_hypothesis(self) -> dict[str, Bounds]:
+        """By name. Empty unless that measure was asked for."""
+        listed = self.document["measures"].get("depth_by_hypothesis", ())
+        return {name: Bounds.from_dict(one) for one in listed for name in one["names"]}
+
+    @property
+    def verdicts(self) -> dict[str, str]:
+        return {name: finding["verdict"] for name, finding in self.claims.items()}
+
+    @property
+    def claims(self) -> dict[str, Document]:
+        """For each claim: its verdict, the figure computed, and the value that the paper states."""
+        return dict(self.document["claims"])
+
+    @property
+    def violations(self) -> list[str]:
+        """The violated claims that are no known errata."""
+        return [
+            name
+            for name, finding in self.claims.items()
+            if finding["verdict"] == "violated" and not finding.get("erratum")
+        ]
+
+    @property
+    def witnesses(self) -> Document:
+        return dict(self.document["witnesses"])
+
+    @property
+    def exact(self) -> bool:
+        figures = (*self.measures.values(), *self.depth_by_hypothesis.values())
+        return all(figure.exact for figure in figures)
+
+    @property
+    def stopped(self) -> str | None:
+        """Why the work was cut short, if it was: "time limit" or "interrupted"."""
+        return self.document.get("stopped")
+
+    @property
+    def seconds(self) -> float:
+        """From the built problem to the last measure, without compiling or starting Ray."""
+        return float(self.document["seconds"]["search"])
+
+    def __getitem__(self, measure: str) -> Bounds:
+        return self.measures[measure]
+
+    def to_json(self) -> str:
+        return json.dumps(self.document)
+
+    def __repr__(self) -> str:
+        figures = "".join(f", {name}={bounds}" for name, bounds in self.measures.items())
+        return f"Result({self.source!r}, n={self.n}{figures})"

@@ -1,0 +1,1 @@
+"""Spreads cells and shards over workers, and keeps the journal. No mathematics."""

@@ -1,0 +1,116 @@
+"""The journal: an append-only msgpack stream that a crash cannot turn into a wrong result.
+
+Each record is two msgpack objects: a frame of 12 bytes (the record's length, its CRC-32, and the
+CRC-32 of those 8 bytes), then the record as a map. The first record names the format.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import struct
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from types import TracebackType
+from typing import BinaryIO
+from zlib import crc32
+
+import msgpack
+
+from gbs_dist.errors import InputError
+from gbs_dist.work import Document
+
+FORMAT = 1
+_HEADER = {"kind": "gbs_dist journal", "format": FORMAT}
+_FRAME_START = b"\xc4\x0c"  # msgpack's mark for 12 bytes
+_FRAME_BYTES = 14
+_SYNC_SECONDS = 2
+
+
+def _framed(record: Document) -> bytes:
+    body: bytes = msgpack.packb(record, unicode_errors="surrogateescape")
+    sizes = struct.pack(">II", len(body), crc32(body))
+    return _FRAME_START + sizes + struct.pack(">I", crc32(sizes)) + body
+
+
+def _read(file: BinaryIO, at: int) -> tuple[Document, int] | None:
+    """The record at a place, and its end. None at the end of the file, or if that is torn."""
+    file.seek(at)
+    frame = file.read(_FRAME_BYTES)
+    if len(frame) < _FRAME_BYTES:
+        return None
+    length, checksum, frame_checksum = struct.unpack(">III", frame[2:])
+    if frame[:2] == _FRAME_START and crc32(frame[2:10]) == frame_checksum:
+        body = file.read(length)
+        if len(body) < length:
+            return None
+        if crc32(body) == checksum:
+            return msgpack.unpackb(body, unicode_errors="surrogateescape"), file.tell()
+    elif not any(frame) and not any(map(any, iter(lambda: file.read(1 << 16), b""))):
+        return None  # a power cut can leave a tail of zeros
+    raise InputError(
+        f"{file.name} is damaged at byte {at:,}. Nothing was changed. To keep the records before "
+        f"it, cut the file to {at:,} bytes; or use another folder"
+    )
+
+
+class Journal:
+    """Open for reading and appending, by one process at a time."""
+
+    def __init__(self, path: Path) -> None:
+        self._file, self._synced = path.open("a+b"), time.monotonic()
+        try:
+            self._lock(path)
+            self._end = self._check_header(path)
+        except BaseException:
+            self._file.close()
+            raise
+
+    def _lock(self, path: Path) -> None:
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"another run is using {path.parent}") from None
+
+    def _check_header(self, path: Path) -> int:
+        fresh = _framed(_HEADER)
+        self._file.seek(0)
+        start = self._file.read(len(fresh))
+        if fresh.startswith(start):
+            self._file.write(fresh[len(start) :])
+            self._file.flush()
+            return len(fresh)
+        found = _read(self._file, 0) if start.startswith(_FRAME_START) else None
+        if found is None or found[0].get("kind") != _HEADER["kind"]:
+            raise InputError(f"{path} is not a gbs-dist journal")
+        raise InputError(f"{path} has format {found[0].get('format')}: it needs a newer gbs-dist")
+
+    def recover(self) -> Iterator[tuple[int, Document]]:
+        """Every record with its place. Read to the end before appending: that drops a torn tail."""
+        while found := _read(self._file, self._end):
+            at, self._end = self._end, found[1]
+            yield at, found[0]
+        self._file.truncate(self._end)
+
+    def append(self, record: Document) -> int:
+        """Write a record, and return its place."""
+        at = self._end
+        self._end += self._file.write(_framed(record))
+        self._file.flush()
+        if time.monotonic() - self._synced > _SYNC_SECONDS:
+            os.fsync(self._file.fileno())
+            self._synced = time.monotonic()
+        return at
+
+    def read(self, at: int) -> Document:
+        found = _read(self._file, at)
+        assert found
+        return found[0]
+
+    def __enter__(self) -> Journal:
+        return self
+
+    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+        with self._file:
+            os.fsync(self._file.fileno())

@@ -1,0 +1,53 @@
+"""Pools of workers. Each reports what happens to one queue, and never makes the driver wait."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal, NamedTuple, Protocol
+
+from gbs_dist.runtime.worker import Setup, Worker
+
+IN_PROCESS = 0  # the number of the worker in this process; actors count from 1
+
+
+class Event(NamedTuple):
+    kind: Literal["joined", "replied", "lost", "broken"]  # broken: the whole pool is gone
+    worker: int
+    message: bytes = b""  # the reply, or else the reason
+
+
+Report = Callable[[Event], None]
+
+
+class Pool(Protocol):
+    def send(self, worker: int, message: bytes) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class ThreadPool:
+    """One worker on a thread of this process, which leaves the driver free to keep the time."""
+
+    def __init__(self, setup: Setup, report: Report) -> None:
+        self._worker, self._report = Worker(setup), report
+        self._thread = ThreadPoolExecutor(1, "gbs_dist")
+        report(Event("joined", IN_PROCESS))
+
+    def send(self, worker: int, message: bytes) -> None:
+        self._thread.submit(self._handle, self._worker, message)
+
+    def _handle(self, worker: Worker, message: bytes) -> None:
+        try:
+            self._report(Event("replied", IN_PROCESS, worker.handle(message)))
+        except Exception as error:
+            self._report(Event("broken", IN_PROCESS, repr(error).encode()))
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False)
+        vars(self).pop("_worker", None)  # frees its memo as soon as its turn ends

@@ -1,0 +1,231 @@
+"""Who does what next. A plain state machine: it is told what happened, and answers with tasks.
+
+Small cells travel in batches. A cell that outruns its batch comes back open, and its reducer
+stays here. Each worker keeps to a cell of its own while there are cells to start, since sharing
+one repeats some work; after that, all workers share those that are left.
+"""
+
+from __future__ import annotations
+
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import count, islice
+from typing import Any
+
+from gbs_dist.runtime.worker import Batch, BatchReply, Ending, Errand, Failed, Reply, Task
+from gbs_dist.work import Cell, Reducer, Shard, Taker
+
+TURN_SECONDS = 0.2
+_GRACE_SECONDS = 0.3  # how long a stopped cell waits for the answers that are under way
+_MOST_TRIES = 3
+_LARGEST_BATCH = 2000
+
+
+@dataclass(eq=False)
+class _Open:
+    cell: Cell
+    reducer: Reducer
+    elapsed: float  # only while some worker is on it
+    since: float = 0
+    out: int = 0
+    lost: list[Shard] = field(default_factory=list)
+    workers: set[int] = field(default_factory=set)
+
+
+@dataclass
+class _Worker:
+    task: Task | None = None
+    cell: _Open | None = None  # whose workspace it holds
+    visit: int = 0
+    retiring: bool = False
+
+
+class Scheduler:
+    def __init__(
+        self,
+        cells: Iterable[Cell],
+        deliver: Callable[[Any, Ending], None],
+        memory: int,
+        clock: Callable[[], float] = time.perf_counter,
+        turn_seconds: float = TURN_SECONDS,
+    ) -> None:
+        """`deliver` gets each cell with its ending, once, in no fixed order."""
+        self._cells, self._deliver, self._memory = iter(cells), deliver, memory
+        self._clock, self._turn_seconds = clock, turn_seconds
+        self._waiting: deque[Cell] = deque()
+        self._open: list[_Open] = []
+        self._workers: dict[int, _Worker] = {}
+        self._visits, self._batch_size = count(1), 1
+        self._tries: Counter[int] = Counter()  # by the id of a cell or shard that was lost
+        self._interrupted_at: float | None = None
+
+    @property
+    def finished(self) -> bool:
+        if self._interrupted_at is not None:
+            return (
+                not self._open
+                and self._clock() >= self._interrupted_at + _GRACE_SECONDS * self._batches_out()
+            )
+        return not (self._open or self._batches_out() or self._look_ahead(1))
+
+    @property
+    def open_progress(self) -> float:
+        """How many cells' worth of the open cells is done. An estimate."""
+        return sum(cell.reducer.progress for cell in self._open)
+
+    @property
+    def has_workers(self) -> bool:
+        return bool(self._workers)
+
+    def adopt(self, cell: Cell) -> None:
+        """Open a cell here, so that it has bounds to give whatever becomes of the workers."""
+        self._open.append(_Open(cell, cell.open(), 0))
+
+    def join(self, worker: int) -> None:
+        self._workers[worker] = _Worker()
+
+    def retire(self, worker: int) -> None:
+        """Give it no more work."""
+        self._workers[worker].retiring = True
+
+    def interrupt(self) -> None:
+        if self._interrupted_at is None:
+            self._interrupted_at = self._clock()
+
+    def assign(self) -> list[tuple[int, Task]]:
+        """End the cells that are done or out of time, and give each idle worker a task if there is one."""
+        for cell in list(self._open):
+            if cell.reducer.done:
+                self._end(cell, cell.reducer.result(self._elapsed(cell), None))
+            elif self._time_left(cell) <= (-_GRACE_SECONDS if cell.out else 0):
+                why = "time limit" if self._interrupted_at is None else "interrupted"
+                self._end(cell, cell.reducer.result(self._elapsed(cell), why))
+        tasks = []
+        # Those with a workspace go first, so that others do not take the shards it suits.
+        for number, worker in sorted(self._workers.items(), key=lambda pair: not pair[1].cell):
+            if not (worker.task or worker.retiring) and self._interrupted_at is None:
+                worker.task = self._next_task(worker)
+                tasks += [(number, worker.task)] if worker.task else []
+        return tasks
+
+    def reply(self, number: int, reply: Reply) -> None:
+        """A reply that nothing is waiting for, such as a repeat, is ignored."""
+        worker = self._workers.get(number)
+        if worker is None or (task := worker.task) is None:
+            return
+        worker.task = None
+        if isinstance(task, Batch):
+            assert isinstance(reply, BatchReply)
+            self._take_batch(number, worker, task, reply)
+        elif (cell := worker.cell) is not None:
+            assert not isinstance(reply, BatchReply)
+            self._returned(cell)
+            if isinstance(reply, Failed):
+                self._end(cell, reply)
+                return
+            cell.workers.add(number)
+            self._tries.pop(id(task.shard), None)
+            cell.reducer.fold(task.shard, reply.answer, cell.elapsed)
+
+    def lose(self, number: int, reason: str) -> None:
+        """A worker is gone. Its task is done again, unless that cell keeps losing workers."""
+        worker = self._workers.pop(number, _Worker())
+        failed = Failed(f"its worker was lost {_MOST_TRIES} times: {reason}")
+        if isinstance(worker.task, Batch):
+            for cell in reversed(worker.task.cells):
+                self._tries[id(cell)] += 1
+                if self._tries[id(cell)] < _MOST_TRIES:
+                    self._waiting.appendleft(cell)
+                else:
+                    self._finish(cell, failed)
+        elif worker.task and (open_cell := worker.cell):
+            self._returned(open_cell)
+            open_cell.lost.append(worker.task.shard)
+            self._tries[id(worker.task.shard)] += 1
+            if self._tries[id(worker.task.shard)] >= _MOST_TRIES:
+                del self._tries[id(worker.task.shard)]
+                self._end(open_cell, failed)
+
+    def _batches_out(self) -> bool:
+        return any(isinstance(worker.task, Batch) for worker in self._workers.values())
+
+    def _look_ahead(self, cells: int) -> int:
+        self._waiting.extend(islice(self._cells, max(0, cells - len(self._waiting))))
+        return len(self._waiting)
+
+    def _elapsed(self, cell: _Open) -> float:
+        return cell.elapsed + (self._clock() - cell.since if cell.out else 0)
+
+    def _time_left(self, cell: _Open) -> float:
+        left = (cell.cell.time_limit or float("inf")) - self._elapsed(cell)
+        if self._interrupted_at is not None:
+            left = min(left, self._interrupted_at - self._clock())
+        return left
+
+    def _returned(self, cell: _Open) -> None:
+        cell.elapsed, cell.since = self._elapsed(cell), self._clock()
+        cell.out -= 1
+
+    def _finish(self, cell: Cell, ending: Ending) -> None:
+        self._tries.pop(id(cell), None)
+        self._deliver(cell, ending)
+
+    def _end(self, cell: _Open, ending: Ending) -> None:
+        self._open.remove(cell)
+        for worker in self._workers.values():
+            if worker.cell is cell:
+                worker.cell = None
+        if isinstance(ending, dict):
+            ending["workers"] = len(cell.workers)
+        self._finish(cell.cell, ending)
+
+    def _next_task(self, worker: _Worker) -> Task | None:
+        held = {other.cell for other in self._workers.values() if not other.retiring}
+        for cell in [worker.cell] * bool(worker.cell) + [c for c in self._open if c not in held]:
+            if cell and (errand := self._errand(worker, cell)):
+                return errand
+        if batch := self._batch():
+            worker.cell = None
+            return batch
+        for cell in sorted(self._open, key=lambda cell: cell.out):
+            if errand := self._errand(worker, cell):
+                return errand
+        return None
+
+    def _errand(self, worker: _Worker, cell: _Open) -> Errand | None:
+        if (seconds := min(self._turn_seconds, self._time_left(cell))) <= 0 < self._turn_seconds:
+            return None
+        arrives = worker.cell is not cell
+        visit = next(self._visits) if arrives else worker.visit
+        sharers = 1 if self._look_ahead(1) else sum(not w.retiring for w in self._workers.values())
+        taker = Taker(visit=visit, workers=sharers, seconds=seconds)
+        shard = cell.lost.pop() if cell.lost else cell.reducer.take(taker)
+        if shard is None:
+            return None
+        cell.elapsed, cell.since = self._elapsed(cell), self._clock()
+        cell.out += 1
+        worker.cell, worker.visit = cell, visit
+        return Errand(shard, seconds, cell.reducer.workspace(self._memory) if arrives else None)
+
+    def _batch(self) -> Batch | None:
+        """About a turn's worth of cells, and fewer towards the end, so that workers end together."""
+        shares = 2 * len(self._workers)
+        size = min(self._batch_size, -(-self._look_ahead(shares * self._batch_size) // shares))
+        if size and id(self._waiting[0]) in self._tries:
+            size = 1  # on its own, so that it takes no other cell down with it
+        cells = [self._waiting.popleft() for _ in range(size)]
+        return Batch(cells, self._turn_seconds) if cells else None
+
+    def _take_batch(self, number: int, worker: _Worker, batch: Batch, reply: BatchReply) -> None:
+        ended = len(reply.endings)
+        for cell, ending in zip(batch.cells, reply.endings, strict=False):
+            self._finish(cell, ending)
+        if reply.opened:
+            worker.cell = _Open(batch.cells[ended], reply.opened, reply.elapsed, workers={number})
+            worker.visit = next(self._visits)
+            self._open.append(worker.cell)
+        self._waiting.extendleft(reversed(batch.cells[ended + bool(reply.opened) :]))
+        fitting = int(ended * self._turn_seconds / max(reply.seconds, 1e-6))
+        self._batch_size = max(1, min(fitting, 4 * self._batch_size, _LARGEST_BATCH))

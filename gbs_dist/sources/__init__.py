@@ -1,0 +1,1 @@
+"""Where problems come from: families, files, arrays and data frames."""

@@ -1,0 +1,70 @@
+"""Which words mean yes and no, and whether a column is made of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Style(NamedTuple):
+    yes: frozenset[str]
+    no: frozenset[str]
+
+    @property
+    def words(self) -> frozenset[str]:
+        return self.yes | self.no
+
+
+STYLES = tuple(
+    Style(frozenset(yes.split()), frozenset(no.split()))
+    for yes, no in (("1", "0"), ("true t", "false f"), ("yes y", "no n"), ("+", "-"), ("1", "-1"))
+)
+NO_WORDS = frozenset().union(*(style.no for style in STYLES))
+ANSWER_WORDS = frozenset().union(*(style.words for style in STYLES))
+UNKNOWN = frozenset(("", "?", "??", "u", "na", "n/a", "#n/a", "<na>", "nan", "null", "unknown"))
+
+
+def word(text: str) -> str:
+    """A cell as it is compared: in any letter case, and 1.0 or +1 as 1."""
+    text = text.strip().casefold().replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
+    number = re.fullmatch(r"\+?(-?\d+)(?:[.,]0{1,2}|\.0+)?", text)
+    return number[1] if number else text
+
+
+def style_of(words: set[str]) -> Style | None:
+    return next((style for style in STYLES if words <= style.words), None)
+
+
+def yes_words(words: set[str], in_use: set[Style]) -> frozenset[str] | None:
+    """The words of a column that mean yes, if it is a clean yes/no column.
+
+    `in_use` holds the styles of the table's other columns. Where those spell out their noes, a
+    blank beside the same yes is a missing value.
+    """
+    if "" not in words:
+        style = style_of(words)
+        return style.yes if style else None
+    marks = words - {""}
+    missing = any(marks <= style.words for style in in_use)
+    if len(marks) > 1 or missing or marks & (NO_WORDS | UNKNOWN):
+        return None
+    return frozenset(marks)
+
+
+def strays(counts: Mapping[str, int], in_use: set[Style]) -> set[str]:
+    """The values that keep a column from being read as yes/no or as categories, if any."""
+    words, total = set(counts), sum(counts.values())
+    for style in STYLES:
+        others = words - style.words
+        mostly = 2 * sum(counts.get(answer, 0) for answer in style.words) >= total
+        both = words & style.yes and words & style.no
+        few = len(others) <= 2 and bool(words & style.words)
+        if (both and (mostly or few)) or (
+            style in in_use and (mostly or (few and len(words) == 2))
+        ):
+            return others
+    if "" in words and len(words) > 2 and 2 * counts[""] >= total:  # marks of several kinds
+        mark = max(words - {""}, key=counts.__getitem__)
+        return words - {"", mark}
+    return words & UNKNOWN

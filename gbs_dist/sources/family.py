@@ -1,0 +1,122 @@
+"""What a family is: named parameters, a size known in advance, and a way to build its table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbs_dist.errors import InputError, NoProblemError, unknown
+from gbs_dist.problem import Numbered, Origin, Problem, check_size
+
+REQUIRED: Any = object()
+
+
+class Parameter(NamedTuple):
+    meaning: str
+    parse: Callable[[Any], Any]  # from text, or from a Path if `is_file`; raises ValueError
+    default: Any = REQUIRED
+    is_file: bool = False
+
+
+class Built(NamedTuple):
+    table: NDArray[np.bool_]
+    names: Sequence[str] | None = None
+    test_names: Sequence[str] | Numbered | None = None
+    facts: Mapping[str, int | Fraction] = {}  # for claims, besides the numeric parameters
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    summary: str
+    example: str
+    size: Callable[..., tuple[int, int]]  # at most that many rows and tests
+    build: Callable[..., Built]
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+
+    def parse(self, given: Mapping[str, str], folder: Path = Path()) -> dict[str, Any]:
+        """Every parameter's value. Files are relative to `folder`."""
+        for key in given:
+            if key not in self.parameters:
+                raise unknown(f"{self.name} parameter", key, self.parameters)
+        values = {}
+        for key, parameter in self.parameters.items():
+            if key in given:
+                values[key] = self.parse_one(key, given[key], folder)
+            elif parameter.default is REQUIRED:
+                raise InputError(
+                    f"{self.name} needs {key} ({parameter.meaning}): try {self.example}"
+                )
+            else:
+                values[key] = parameter.default
+        return values
+
+    def parse_one(self, key: str, text: str, folder: Path) -> Any:
+        parameter = self.parameters[key]
+        try:
+            return parameter.parse(folder / text if parameter.is_file else text)
+        except ValueError as error:
+            raise InputError(f"{self.name}: {key}={text[:60]}: {error}") from None
+
+    def problem(self, values: Mapping[str, Any]) -> Problem:
+        check_size(*self.size(**values))
+        built = self.build(**values)
+        numbers = {key: value for key, value in values.items() if isinstance(value, int | Fraction)}
+        facts = {key: Fraction(value) for key, value in {**numbers, **built.facts}.items()}
+        problem = Problem.from_table(built.table, built.names, built.test_names)
+        return replace(problem, origin=Origin(self.name, facts))
+
+
+def whole(least: int = 0, most: int = 10**9) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not re.fullmatch(r"[+-]?[0-9]{1,30}", text) or not least <= int(text) <= most:
+            raise ValueError(f"must be a whole number from {least} to {most:,}")
+        return int(text)
+
+    return parse
+
+
+def rational(text: str) -> Fraction:
+    # The pattern keeps out exponents such as 1e999999999, which Fraction would work out in full.
+    if not re.fullmatch(
+        r"[+-]?(\d{1,40}/0*[1-9]\d{0,40}|(\d{1,40}\.?\d{0,40}|\.\d{1,40})([eE][+-]?\d\d?)?)", text
+    ):
+        raise ValueError(f"{text[:40]!r} is not a number such as 3, 0.25 or 1/4")
+    return Fraction(text)
+
+
+def share(text: str) -> Fraction:
+    if not 0 <= (value := rational(text)) <= 1:
+        raise ValueError("must lie between 0 and 1")
+    return value
+
+
+def flag(text: str) -> bool:
+    if text.lower() not in ("true", "false"):
+        raise ValueError("must be true or false")
+    return text.lower() == "true"
+
+
+SEED = Parameter("seed of the random choices", whole(0, 2**64), 0)
+
+
+def require(condition: bool, otherwise: str) -> None:
+    if not condition:
+        raise NoProblemError(otherwise)
+
+
+def power(base: int, exponent: int) -> int:
+    """Exact wherever it is below the limits, and quick to work out beyond them."""
+    return int(base ** min(exponent, 64))
+
+
+def stack(rows: Iterable[Any], count: int, tests: int) -> NDArray[np.bool_]:
+    """Fill a table row by row, so that no temporary is as large as the table."""
+    return np.fromiter(rows, np.dtype((bool, (tests,))), count)

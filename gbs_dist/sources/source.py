@@ -1,0 +1,127 @@
+"""A source names a problem, and can build it in any process."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from gbs_dist.errors import InputError, unknown
+from gbs_dist.problem import Problem, check_size
+from gbs_dist.sources import boolean, combinatorial, line, localization, separators
+from gbs_dist.sources.family import Family
+from gbs_dist.sources.tables import Reading, from_array, read_table
+
+FAMILIES: dict[str, Family] = {
+    family.name: family
+    for module in (line, separators, boolean, localization, combinatorial)
+    for family in module.FAMILIES
+}
+
+
+class Source(Protocol):
+    @property
+    def label(self) -> str: ...
+
+    @property
+    def identity(self) -> str:
+        """Equal only for sources that give the same problem, with the same names."""
+
+    def size(self) -> tuple[int, int]:
+        """At most that many rows and tests. Raises InputError past the limits."""
+
+    def build(self) -> Problem: ...
+
+
+@dataclass(frozen=True)
+class FamilySource:
+    family: str
+    given: Mapping[str, str]
+    values: Mapping[str, Any]
+
+    @property
+    def label(self) -> str:
+        given = ",".join(f"{key}={text}" for key, text in self.given.items())
+        return f"{self.family}:{given}" if given else self.family
+
+    @property
+    def identity(self) -> str:
+        values = {key: np.asarray(self.values[key], object).tolist() for key in self.given}
+        return f"{self.family} {sorted(values.items())}"
+
+    def size(self) -> tuple[int, int]:
+        rows, tests = FAMILIES[self.family].size(**self.values)
+        check_size(rows, tests)
+        return rows, tests
+
+    def build(self) -> Problem:
+        return FAMILIES[self.family].problem(self.values)
+
+
+@dataclass(frozen=True)
+class TableSource:
+    label: str
+    problem: Problem
+
+    @property
+    def identity(self) -> str:
+        names = ascii((self.problem.names, self.problem.test_names, self.problem.notes))
+        return f"table {self.problem.digest} {hashlib.sha256(names.encode()).hexdigest()}"
+
+    def size(self) -> tuple[int, int]:
+        return self.problem.n, self.problem.tests
+
+    def build(self) -> Problem:
+        return self.problem
+
+
+def family_named(name: str) -> Family:
+    if name not in FAMILIES:
+        raise unknown("family", name, FAMILIES)
+    return FAMILIES[name]
+
+
+def table_source(path: Path, reading: Reading, label: str) -> TableSource:
+    try:
+        return TableSource(label, read_table(path, reading))
+    except InputError as error:
+        raise InputError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
+
+
+def _family_source(text: str) -> FamilySource:
+    name, _, listed = text.partition(":")
+    given: dict[str, str] = {}
+    for pair in filter(str.strip, listed.split(",")):
+        key, equals, value = map(str.strip, pair.partition("="))
+        if not equals or key in given:
+            raise InputError(f"{text}: give each parameter once, as key=value")
+        given[key] = value
+    return FamilySource(name.strip(), given, family_named(name.strip()).parse(given))
+
+
+def source_of(given: Any, reading: Reading) -> Source:
+    """A path, `family:key=value,...`, a Problem, an array or a data frame."""
+    if isinstance(given, Problem):
+        return TableSource("problem", given)
+    if not isinstance(given, str | os.PathLike):
+        return TableSource("array", from_array(given, reading))
+    text = os.fspath(given)
+    name = text.partition(":")[0].strip()
+    looks_like_family = isinstance(given, str) and name.isidentifier()
+    if not looks_like_family or (os.path.isfile(text) and name not in FAMILIES):
+        return table_source(Path(text), reading, text)
+    if name not in FAMILIES and ":" not in text:
+        raise InputError(f"there is no file {text!r}, and an {unknown('family', name, FAMILIES)}")
+    if reading != Reading():
+        raise InputError("the options for reading a table do not apply to a family")
+    return _family_source(text)
+
+
+def families() -> list[Family]:
+    """Every family, with its parameters and an example."""
+    return list(FAMILIES.values())

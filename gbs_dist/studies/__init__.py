@@ -1,0 +1,1 @@
+"""What to shard, and how the answers become results."""

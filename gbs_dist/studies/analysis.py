@@ -1,0 +1,98 @@
+"""One problem as a cell: measure it, judge the claims, and write its result."""
+
+from __future__ import annotations
+
+import base64
+import zlib
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from gbs_dist.bounds import rational_text
+from gbs_dist.claims import judge
+from gbs_dist.measures.catalog import BY_HYPOTHESIS, DEFAULT
+from gbs_dist.measures.measuring import Measuring
+from gbs_dist.problem import Problem
+from gbs_dist.result import FORMAT
+from gbs_dist.sources.source import Source
+from gbs_dist.studies.settings import Settings
+from gbs_dist.work import Budget, Document, drive
+
+
+@dataclass(frozen=True)
+class ProblemCell:
+    source: Source
+    settings: Settings
+    index: int = 0  # its place in a grid
+
+    @property
+    def time_limit(self) -> float | None:
+        return self.settings.time_limit
+
+    def open(self) -> Analysis:
+        return Analysis(self.source.label, self.source.build(), self.settings)
+
+
+class Analysis(Measuring):
+    def __init__(self, label: str, problem: Problem, settings: Settings) -> None:
+        super().__init__(problem, settings.measures, settings.witnesses)
+        self._label = label
+
+    def result(self, elapsed: float, stopped: str | None) -> Document:
+        problem, proven = self.problem, self.figures()
+        claims = judge(
+            problem.n,
+            {name: proven[name] for name in self.measures if name in proven},
+            problem.origin,
+        )
+        narrowed = self.narrowed(proven)
+        figures = {name: narrowed[name] for name in self.measures if name in narrowed}
+        measures: Document = {name: bounds.to_dict() for name, bounds in figures.items()}
+        if BY_HYPOTHESIS in self.measures:
+            measures[BY_HYPOTHESIS] = [
+                {"names": list(names), **bounds.to_dict()}
+                for names, bounds in zip(problem.names, self.depths(narrowed), strict=True)
+            ]
+        searched = elapsed if self.measured_at is None else self.measured_at
+        return {
+            "format": FORMAT,
+            "source": self._label,
+            "n": problem.n,
+            "tests": problem.tests,
+            "merged": [list(names) for names in problem.names if len(names) > 1],
+            "notes": list(problem.notes),
+            "measures": measures,
+            "claims": claims,
+            "stopped": stopped,
+            "seconds": {"search": round(searched, 6), "total": round(elapsed, 6)},
+            "workers": 1,
+            "witnesses": self.witnesses(figures),
+            "problem": _describe(problem, with_table=self.witness_level != "none"),
+        }
+
+
+def _describe(problem: Problem, with_table: bool) -> Document:
+    """With the table, a result can be verified by itself."""
+    described: Document = {"sha256": problem.digest}
+    if problem.origin:
+        facts = {name: rational_text(value) for name, value in problem.origin.facts.items()}
+        described |= {"family": problem.origin.family, "facts": facts}
+    if with_table:
+        described |= {
+            "hypotheses": [names[0] for names in problem.names],
+            "tests": [problem.test_names[test] for test in range(problem.tests)],
+            "cells": base64.b64encode(zlib.compress(problem.packed.data, 1)).decode(),
+        }
+    return described
+
+
+@cache
+def load_kernels(measures: tuple[str, ...] = DEFAULT) -> None:
+    """Load or compile every kernel that these measures call, by measuring a small problem."""
+    table = np.array([[bit == "1" for bit in f"{row:04b}"] for row in range(16)])
+    analysis = Measuring(Problem.from_table(table), measures)
+    workspace = analysis.workspace(1 << 16)
+    drive(analysis, workspace, Budget(seconds=3600))
+    if "engine" in vars(workspace):  # these serve only work that is shared
+        workspace.engine.learn(workspace.engine.offer())

@@ -1,0 +1,201 @@
+"""Job files: read, check, and list their cells without holding them all."""
+
+from __future__ import annotations
+
+import glob
+import os
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from gbs_dist.errors import InputError, unknown
+from gbs_dist.measures.catalog import Witnesses
+from gbs_dist.sources.family import rational
+from gbs_dist.sources.files import read_text
+from gbs_dist.sources.source import FamilySource, Source, family_named, table_source
+from gbs_dist.sources.tables import Reading, parse_map
+from gbs_dist.studies.settings import DEFAULT_SECONDS, Settings
+
+MAX_CELLS = 10_000_000
+_MAX_AXIS = 1_000_000
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class _Shared(_Strict):
+    """Keys of the job, which each of its grids may override."""
+
+    measures: list[str] | str | None = None
+    time_limit: float = DEFAULT_SECONDS
+    witnesses: Witnesses = "all"
+
+
+class _Job(_Shared):
+    kind: Literal["grid"] = "grid"
+    grid: list[dict[str, Any]]
+
+
+class _Tables(_Strict):
+    table: list[str] | str
+    name: str | int | None = None
+    ignore: list[str | int] | str | int = []
+    categorical: list[str | int] | str | int = []
+    map: dict[str, str] | list[str] | str = {}
+    transpose: bool = False
+    header: bool | None = None
+
+
+_Model = TypeVar("_Model", bound=_Strict)
+
+
+def _validate(
+    model: type[_Model], given: Mapping[str, Any], also_known: Sequence[str] = ()
+) -> _Model:
+    for key in given:
+        if key not in model.model_fields:
+            raise unknown("key", str(key), [*model.model_fields, *also_known])
+    try:
+        return model.model_validate(dict(given))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"{fault['loc'][0]}: {fault['msg'].lower()}") from None
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str | int | float):
+        raise InputError(f"{value!r} is not a number or text")
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _axis(key: str, given: Any) -> list[str]:
+    """A value, a list of them, or an inclusive range, as the text that a source would have."""
+    if not isinstance(given, dict):
+        return [_text(value) for value in _listed(given)]
+    for name in given:
+        if name not in ("from", "to", "step"):
+            raise unknown(f"key in the range of {key}", name, ("from", "to", "step"))
+    try:
+        start, end, step = (
+            rational(_text({"step": 1, **given}[name])) for name in ("from", "to", "step")
+        )
+    except (KeyError, ValueError):
+        raise InputError(f"the range of {key} needs numbers for from and to") from None
+    if step <= 0 or end < start:
+        raise InputError(f"the range of {key} is empty: it needs from <= to and step > 0")
+    if (count := (end - start) // step + 1) > _MAX_AXIS:
+        raise InputError(f"the range of {key} has more than the limit of {_MAX_AXIS:,} values")
+    if start.denominator == step.denominator == 1:
+        return list(map(str, range(int(start), int(end // 1) + 1, int(step))))
+    return [str(Fraction(start + at * step)) for at in range(count)]
+
+
+class _FamilyGrid:
+    def __init__(self, keys: Mapping[str, Any], folder: Path) -> None:
+        self._family = family = family_named(_text(keys["family"]))
+        texts = {key: _axis(key, given) for key, given in keys.items() if key != "family"}
+        for key, axis in texts.items():
+            if not axis:
+                raise InputError(f"{key} has no values")
+        self._defaults = family.parse({key: axis[0] for key, axis in texts.items()}, folder)
+        self.cells = prod(map(len, texts.values()))
+        _check_cells(self.cells)
+        self._axes = {
+            key: [(text, family.parse_one(key, text, folder)) for text in axis]
+            for key, axis in texts.items()
+        }
+
+    def __iter__(self) -> Iterator[Source]:
+        for choice in product(*self._axes.values()):
+            pairs = list(zip(self._axes, choice, strict=True))
+            given, values = ({key: pair[at] for key, pair in pairs} for at in (0, 1))
+            yield FamilySource(self._family.name, given, self._defaults | values)
+
+
+class _TableGrid:
+    def __init__(self, keys: Mapping[str, Any], folder: Path) -> None:
+        given = _validate(_Tables, keys, [*_Shared.model_fields])
+        reading = Reading(
+            None if given.name is None else str(given.name),
+            tuple(map(str, _listed(given.ignore))),
+            tuple(map(str, _listed(given.categorical))),
+            given.map if isinstance(given.map, dict) else parse_map(_listed(given.map)),
+            given.transpose,
+            given.header,
+        )
+        self._sources = []
+        for pattern in _listed(given.table):
+            literal = os.path.isfile(folder / pattern)
+            names = (
+                [pattern]
+                if literal
+                else sorted(glob.glob(pattern, root_dir=folder, recursive=True))
+            )
+            if not names:
+                raise InputError(f"no file matches {folder / pattern}")
+            self._sources += [table_source(folder / name, reading, name) for name in names]
+        self.cells = len(self._sources)
+
+    def __iter__(self) -> Iterator[Source]:
+        return iter(self._sources)
+
+
+def _check_cells(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise InputError(f"{cells:,} cells are more than the limit of {MAX_CELLS:,}")
+
+
+@dataclass(frozen=True)
+class Job:
+    grids: list[tuple[_FamilyGrid | _TableGrid, Settings]]
+
+    @property
+    def cells(self) -> int:
+        return sum(grid.cells for grid, _ in self.grids)
+
+    def __iter__(self) -> Iterator[tuple[Source, Settings]]:
+        return ((source, settings) for grid, settings in self.grids for source in grid)
+
+
+def _grid(
+    keys: Mapping[str, Any], job: _Job, folder: Path
+) -> tuple[_FamilyGrid | _TableGrid, Settings]:
+    overrides = {key: keys.get(key, getattr(job, key)) for key in _Shared.model_fields}
+    shared = _validate(_Shared, overrides)
+    own = {key: value for key, value in keys.items() if key not in overrides}
+    settings = Settings.checked(shared.measures, shared.time_limit, shared.witnesses)
+    if ("family" in own) == ("table" in own):
+        raise InputError(f"it needs either family or table, and has: {', '.join(own) or 'no key'}")
+    return (_FamilyGrid if "family" in own else _TableGrid)(own, folder), settings
+
+
+def load_job(given: str | os.PathLike[str] | Mapping[str, Any]) -> Job:
+    """A job file, or a mapping with the same keys, whose paths are relative to the current folder."""
+    place, folder = "the job", Path()
+    if not isinstance(given, Mapping):
+        place, folder, text = os.fspath(given), Path(given).parent, read_text(Path(given))
+    try:
+        job = _validate(_Job, given if isinstance(given, Mapping) else tomllib.loads(text))
+        grids, whole = [], place
+        for number, keys in enumerate(job.grid, 1):
+            place = f"{whole}, grid {number}"
+            grids.append(_grid(keys, job, folder))
+        place = whole
+        if not grids:
+            raise InputError("it has no [[grid]]")
+        _check_cells(Job(grids).cells)
+    except (InputError, tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{place}: {error}") from None
+    return Job(grids)

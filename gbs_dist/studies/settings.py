@@ -1,0 +1,53 @@
+"""The options that a cell and its workers take, checked once for the commands and the API."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import get_args
+
+from gbs_dist.errors import InputError, unknown
+from gbs_dist.measures.catalog import Witnesses, resolve
+
+DEFAULT_SECONDS = 60
+DEFAULT_MEMORY_MIB = 1024
+MAX_WORKERS = 100_000
+_OVERHEAD_MIB = 256  # Python, numba and Ray, before any search
+_LEAST_SEARCH_MIB = 16
+
+
+@dataclass(frozen=True)
+class Settings:
+    measures: tuple[str, ...]
+    time_limit: float | None
+    witnesses: Witnesses
+
+    @classmethod
+    def checked(
+        cls, measures: str | Iterable[str] | None, time_limit: float | None, witnesses: Witnesses
+    ) -> Settings:
+        if time_limit is not None and not (isinstance(time_limit, Real) and time_limit > 0):
+            raise InputError(
+                f"the time limit must be a positive number of seconds, not {time_limit!r}"
+            )
+        if witnesses not in get_args(Witnesses):
+            raise unknown("choice of witnesses", str(witnesses), get_args(Witnesses))
+        unlimited = time_limit is None or math.isinf(time_limit)
+        return cls(resolve(measures), None if unlimited else float(time_limit or 0), witnesses)
+
+
+def check_workers(workers: int | None) -> None:
+    if workers is not None and not (isinstance(workers, Integral) and 0 <= workers <= MAX_WORKERS):
+        raise InputError(
+            f"workers must be a whole number from 0 to {MAX_WORKERS:,}, not {workers!r}"
+        )
+
+
+def search_bytes(memory_mib: int) -> int:
+    """What is left for the search, of a worker's memory."""
+    least = _OVERHEAD_MIB + _LEAST_SEARCH_MIB
+    if not (isinstance(memory_mib, Integral) and least <= memory_mib <= 1 << 19):
+        raise InputError(f"memory must be from {least} to {1 << 19:,} MiB, not {memory_mib!r}")
+    return (int(memory_mib) - _OVERHEAD_MIB) << 20

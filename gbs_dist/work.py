@@ -1,0 +1,84 @@
+"""The contract between searches and the runtime that spreads them.
+
+A cell is one piece of a study. Opened, it is a reducer, which hands out shards and folds their
+answers. A shard runs in a workspace, which a worker keeps for as long as it stays with that cell.
+All four travel between our own processes by pickle.
+"""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+Document = dict[str, Any]  # made of what JSON can hold
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How long a shard may run. It always gets one quantum, so it always makes progress."""
+
+    seconds: float
+    quantum: int = 5_000_000  # work between two looks at the clock, roughly in nanoseconds
+    started: float = field(default_factory=time.perf_counter)
+
+    @property
+    def used(self) -> float:
+        return time.perf_counter() - self.started
+
+    @property
+    def spent(self) -> bool:
+        return self.used >= self.seconds
+
+
+@dataclass(frozen=True)
+class Taker:
+    """The worker that asks for a shard."""
+
+    visit: int = 0  # the same for as long as the worker keeps its workspace
+    workers: int = 1  # how many may be sharing the cell
+    alone: bool = False  # it has the reducer at hand, and no other worker has seen the cell
+    seconds: float = 0.2  # the budget that the shard will get
+
+
+class Shard(Protocol):
+    def run(self, workspace: Any, budget: Budget) -> Any:
+        """Work until done or out of budget, and return an answer for `Reducer.fold`."""
+
+
+class Reducer(Protocol):
+    @property
+    def done(self) -> bool: ...
+
+    @property
+    def progress(self) -> float:
+        """An estimate between 0 and 1, for display only."""
+
+    def workspace(self, memory: int) -> Any:
+        """A fresh workspace, which may grow to that many bytes."""
+
+    def take(self, taker: Taker) -> Shard | None:
+        """The next shard, or None until more answers are folded."""
+
+    def fold(self, shard: Any, answer: Any, elapsed: float) -> None:
+        """Take in the answer to a shard, once and in any order, `elapsed` seconds into the cell."""
+
+    def result(self, elapsed: float, stopped: str | None) -> Document:
+        """What is proven so far. `stopped` says why, if the work was cut short."""
+
+
+class Cell(Protocol):
+    @property
+    def time_limit(self) -> float | None: ...
+
+    def open(self) -> Reducer: ...
+
+
+def drive(reducer: Reducer, workspace: Any, budget: Budget) -> None:
+    """Run a reducer's shards right here, until it is done or the budget is spent."""
+    while (shard := reducer.take(Taker(alone=True, seconds=budget.seconds))) is not None:
+        # Short turns, so that a slow search does not keep the quick ones waiting.
+        turn = Budget(min(budget.seconds / 4, budget.seconds - budget.used), budget.quantum)
+        reducer.fold(shard, shard.run(workspace, turn), budget.used)
+        if budget.spent:
+            return
