@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gbs_dist.api import analyze, run
+    from gbs_dist.api import analyze, noisy, run
     from gbs_dist.bounds import Bounds
     from gbs_dist.errors import InputError, Interrupted, WorkerError
     from gbs_dist.output.folder import JobResult
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from gbs_dist.result import Result
     from gbs_dist.sources.source import families
     from gbs_dist.sources.tables import Reading
+    from gbs_dist.verify.files import verify_results
+    from gbs_dist.verify.results import Verification
 
 __version__ = "0.1.0"
 
@@ -24,10 +26,13 @@ _HOMES = {
     "Problem": "problem",
     "Reading": "sources.tables",
     "Result": "result",
+    "Verification": "verify.results",
     "WorkerError": "errors",
     "analyze": "api",
     "families": "sources.source",
+    "noisy": "api",
     "run": "api",
+    "verify_results": "verify.files",
 }
 __all__ = [
     "Bounds",
@@ -37,10 +42,13 @@ __all__ = [
     "Problem",
     "Reading",
     "Result",
+    "Verification",
     "WorkerError",
     "analyze",
     "families",
+    "noisy",
     "run",
+    "verify_results",
 ]
 
 

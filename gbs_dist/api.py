@@ -1,9 +1,10 @@
-"""Analyse one problem, or run a job. The commands are thin layers over these two."""
+"""Analyse one problem, or run a job. The commands are thin layers over these."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from gbs_dist.engine.jit import on_compile
 from gbs_dist.errors import InputError, Interrupted, NoProblemError, WorkerError
 from gbs_dist.measures.catalog import BY_HYPOTHESIS, MEASURES, Witnesses
 from gbs_dist.output.folder import JobResult, claim_folder, write_folder
-from gbs_dist.output.progress import Progress
+from gbs_dist.output.terminal.progress import Progress
 from gbs_dist.result import Result
 from gbs_dist.runtime.driver import Driver
 from gbs_dist.runtime.journal import Journal
@@ -26,9 +27,12 @@ from gbs_dist.studies.grid import Grid, check_sizes
 from gbs_dist.studies.job import load_job
 from gbs_dist.studies.settings import (
     DEFAULT_MEMORY_MIB,
+    DEFAULT_RUNS,
     DEFAULT_SECONDS,
+    MAX_RUNS,
     Settings,
     check_workers,
+    checked_noise,
     search_bytes,
 )
 
@@ -73,35 +77,69 @@ def analyze(
     Fraction(95, 18)
     """
     settings = Settings.checked(measures, time_limit, witnesses)
-    check_workers(workers)
+    return _solve(_build(source, reading), settings, workers, memory, progress)
+
+
+def noisy(
+    source: Any,
+    p: float | Fraction | str,
+    delta: float | Fraction | str,
+    *,
+    runs: int = DEFAULT_RUNS,
+    seed: int = 0,
+    time_limit: float | None = DEFAULT_SECONDS,
+    workers: int | None = None,
+    reading: Reading | None = None,
+    memory: int = DEFAULT_MEMORY_MIB,
+    progress: bool = False,
+) -> Result:
+    """GBS against an oracle that is wrong with the chance `p`, allowed to fail with `delta`.
+
+    The figures are for the worst hypothesis and ties: see `Result.noisy_figures`, and the
+    distribution in `Result.document["noisy"]`. That many seeded `runs` check them.
+    """
+    from gbs_dist.measures.noisy_runs import simulate  # noqa: PLC0415 (flint is slow to import)
+
+    noise = checked_noise(p, delta)
+    if not (0 <= runs <= MAX_RUNS and seed >= 0):
+        raise InputError(f"runs must lie from 0 to {MAX_RUNS:,}, and the seed must not be negative")
+    built = _build(source, reading)
+    result = _solve(
+        built, Settings.checked("worst_max", time_limit, "all", noise), workers, memory, progress
+    )
+    computed = result.document["noisy"]
+    if runs and result.exact and (worst := result.witnesses.get("worst_max")):
+        computed["simulation"] = simulate(built.problem, worst, noise, computed, runs, seed)
+    return result
+
+
+def _build(source: Any, reading: Reading | None) -> TableSource:
     found = source_of(source, reading or Reading())
     try:
-        built = TableSource(found.label, found.build())
+        return TableSource(found.label, found.build())
     except NoProblemError as error:
         raise NoProblemError(f"{found.label} defines no problem: {error}") from None
     except InputError as error:
         raise InputError(f"{found.label}: {error}") from None
+
+
+def _solve(
+    source: TableSource, settings: Settings, workers: int | None, memory: int, progress: bool
+) -> Result:
+    check_workers(workers)
+    limit = settings.time_limit
+    if workers is None and (cores() == 1 or (limit and limit < _WORTH_MOVING_SECONDS)):
+        workers = 0
     endings: list[Ending] = []
     with Progress(progress) as display:
         setup = _prepare(settings.measures, memory, display)
         scheduler = Scheduler((), lambda _, ending: endings.append(ending), setup.memory)
-        scheduler.adopt(ProblemCell(built, settings))
-        if workers is None and (
-            cores() == 1 or (settings.time_limit or _WORTH_MOVING_SECONDS) < _WORTH_MOVING_SECONDS
-        ):
-            workers = 0
-        driver = Driver(
-            scheduler,
-            setup,
-            workers,
-            display.note,
-            _MOVE_AFTER_SECONDS if workers is None else None,
-        )
-        interrupted = driver.run(
-            lambda: display.update(scheduler.open_progress, "searched", settings.time_limit)
-        )
+        scheduler.adopt(ProblemCell(source, settings))
+        move_after = _MOVE_AFTER_SECONDS if workers is None else None
+        driver = Driver(scheduler, setup, workers, display.note, move_after)
+        interrupted = driver.run(lambda: display.update(scheduler.open_progress, "searched", limit))
     if not isinstance(ending := endings[0], dict):
-        raise WorkerError(f"{found.label} failed: {ending.reason}")
+        raise WorkerError(f"{source.label} failed: {ending.reason}")
     if interrupted:
         raise Interrupted(Result(ending))
     return Result(ending)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -55,7 +56,7 @@ class Bounds:
 
     @classmethod
     def from_dict(cls, stored: dict[str, str]) -> Bounds:
-        return cls(_parse_rational(stored["lower"]), _parse_rational(stored["upper"]))
+        return cls(parse_rational(stored["lower"]), parse_rational(stored["upper"]))
 
 
 # Both directions go through Decimal, since int refuses to convert more than 4,300 digits.
@@ -66,6 +67,8 @@ def rational_text(value: Fraction) -> str:
     return numerator if value.denominator == 1 else f"{numerator}/{Decimal(value.denominator)}"
 
 
-def _parse_rational(text: str) -> Fraction:
+def parse_rational(text: str) -> Fraction:
+    if not re.fullmatch(r"-?[0-9]+(/[0-9]+)?", text):
+        raise ValueError(f"{text[:40]!r} is not a rational number")
     numerator, _, denominator = text.partition("/")
     return Fraction(int(Decimal(numerator)), int(Decimal(denominator or 1)))

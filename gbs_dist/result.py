@@ -10,6 +10,8 @@ from gbs_dist.bounds import Bounds
 from gbs_dist.work import Document
 
 FORMAT = 1
+# The files of a job's folder.
+JOURNAL, RESULTS, TABLE, SUMMARY = "journal.msgpack", "results.jsonl", "results.csv", "summary.json"
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,6 +43,12 @@ class Result:
         listed = self.document["measures"].get("depth_by_hypothesis", ())
         return {name: Bounds.from_dict(one) for one in listed for name in one["names"]}
 
+    @cached_property
+    def noisy_figures(self) -> dict[str, Bounds]:
+        """Empty unless noisy search was asked for."""
+        stored = self.document.get("noisy", {}).get("figures", {})
+        return {name: Bounds.from_dict(one) for name, one in stored.items()}
+
     @property
     def verdicts(self) -> dict[str, str]:
         return {name: finding["verdict"] for name, finding in self.claims.items()}
@@ -70,7 +78,7 @@ class Result:
 
     @property
     def stopped(self) -> str | None:
-        """Why the work was cut short, if it was: "time limit" or "interrupted"."""
+        """Why the work was cut short, if it was: "time limit", "interrupted" or "precision"."""
         return self.document.get("stopped")
 
     @property

@@ -52,7 +52,7 @@ CLAIMS = (
         "n",
         "=",
         lambda _: 20,
-        when=lambda e: (e["m"], e["balance"]) == (5, 0),
+        when=lambda e: e["m"] == 5 and e["balance"] == 0,
     ),
     _polygon(
         "ml-polygon-n", "n is m(m - 2⌈m/4⌉ + 1)", "n", "=", lambda e: e["m"] * _arc_lengths(e)

@@ -95,4 +95,26 @@ CLAIMS = (
         "=",
         lambda _: 4,
     ),
+    Claim(
+        "nowak-lemma-1",
+        "with probability 1 - δ', the coin procedure is right within m(δ') tosses",
+        "coin_in_time",
+        ">=",
+        lambda e: 1 - e.figures["coin_delta"].value,
+        erratum=True,
+    ),
+    Claim(
+        "nowak-coin-error",
+        "the coin procedure is wrong with probability at most δ'",
+        "coin_error",
+        "<=",
+        lambda e: e.figures["coin_delta"].value,
+    ),
+    Claim(
+        "nowak-theorem-3",
+        "GBS with repeated queries fails with probability at most δ",
+        "failure",
+        "<=",
+        lambda e: e.figures["delta"].value,
+    ),
 )

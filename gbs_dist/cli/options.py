@@ -1,59 +1,88 @@
 """Arguments and options that several commands share."""
 
-from typing import Annotated
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, signature
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-_TABLES = "Reading a table"
+from gbs_dist.measures.catalog import GROUPS, Witnesses
+from gbs_dist.sources.tables import Reading, parse_map
 
 Source = Annotated[
     str,
-    Argument(
-        metavar="SOURCE",
-        help="A table's path, or family:key=value,... (see `families`).",
-        show_default=False,
+    Argument(metavar="SOURCE", help="A table's path, or family:key=value,... (see `families`)."),
+]
+Job = Annotated[Path, Argument(metavar="JOB.toml", help="The job file.")]
+Out = Annotated[
+    Path, Option(metavar="DIR", help="The folder for results. The same one again resumes.")
+]
+Measures = Annotated[
+    list[str] | None,
+    Option(
+        "--measure",
+        metavar="LIST",
+        help=f"Measures and groups, with commas between: {', '.join(GROUPS)}.",
+        show_default="every group",
     ),
+]
+TimeLimit = Annotated[
+    float, Option(metavar="S", help="Seconds until proven bounds are given instead, or inf.")
 ]
 Workers = Annotated[
     int | None,
-    Option(
-        metavar="N", help="Ray actors to use. 0 stays in this process.", show_default="one a core"
-    ),
+    Option(metavar="N", help="Ray actors. 0 stays in this process.", show_default="one a core"),
 ]
 Memory = Annotated[int, Option(metavar="MIB", help="Memory for each worker.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
+WitnessLevel = Annotated[
+    Witnesses, Option(help="What --json holds for `verify`. small omits the large certificates.")
+]
 
-Name = Annotated[
-    str | None,
-    Option(
-        "--name",
-        metavar="COL",
-        help="The column that names the hypotheses.",
-        rich_help_panel=_TABLES,
+
+def _table_option(kind: Any, flag: str, metavar: str | None, meaning: str) -> Any:
+    return Annotated[
+        kind,
+        Option(
+            flag,
+            metavar=metavar,
+            help=meaning,
+            show_default=False,
+            rich_help_panel="Reading a table",
+        ),
+    ]
+
+
+_READING = {
+    "name": _table_option(str | None, "--name", "COL", "The column that names the hypotheses."),
+    "ignore": _table_option(list[str] | None, "--ignore", "COL", "Leave a column out."),
+    "categorical": _table_option(
+        list[str] | None, "--categorical", "COL", "Make a test of each value in a column."
     ),
-]
-Ignore = Annotated[
-    list[str] | None, Option(metavar="COL", help="Leave a column out.", rich_help_panel=_TABLES)
-]
-Categorical = Annotated[
-    list[str] | None,
-    Option(metavar="COL", help="Make a test of each value in a column.", rich_help_panel=_TABLES),
-]
-Map = Annotated[
-    list[str] | None,
-    Option(
-        "--map", metavar="VALUE=yes|no", help="Say what a value means.", rich_help_panel=_TABLES
+    "map": _table_option(list[str] | None, "--map", "VALUE=yes|no", "Say what a value means."),
+    "transpose": _table_option(bool | None, "--transpose", None, "Hypotheses are the columns."),
+    "header": _table_option(
+        bool | None, "--header/--no-header", None, "Whether the first row is a header."
     ),
-]
-Transpose = Annotated[
-    bool, Option("--transpose", help="The hypotheses are the columns.", rich_help_panel=_TABLES)
-]
-Header = Annotated[
-    bool | None,
-    Option(
-        "--header/--no-header",
-        help="Whether the first row is a header.",
-        show_default="found out",
-        rich_help_panel=_TABLES,
-    ),
-]
+}
+
+
+def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `reading` parameter by the options that make it up."""
+
+    @wraps(command)
+    def with_reading(**given: Any) -> None:
+        chosen = {key: value for key in _READING if (value := given.pop(key)) is not None}
+        chosen["map"] = parse_map(chosen.get("map", ()))
+        command(**given, reading=Reading(**chosen))
+
+    own = [one for one in signature(command).parameters.values() if one.name != "reading"]
+    added = [
+        Parameter(key, Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for key, option in _READING.items()
+    ]
+    vars(with_reading)["__signature__"] = signature(command).replace(parameters=own + added)
+    with_reading.__annotations__ = {one.name: one.annotation for one in own + added}
+    return with_reading

@@ -153,7 +153,7 @@ def _walk(
 class Connection:
     """A walk in progress over a table's tests.
 
-    An edge costs the rows that change from no to yes along it, or with `both_ways`, all that change.
+    An edge costs the rows that change from no to yes along it, or `both_ways`.
     """
 
     def __init__(self, tests: int, both_ways: bool) -> None:

@@ -1,6 +1,7 @@
 """The measures by name: their groups, and what they mean in words. Loads no kernel."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from gbs_dist.errors import InputError, unknown
@@ -12,6 +13,12 @@ class Measure(NamedTuple):
 
 
 Witnesses = Literal["all", "small", "none"]
+
+
+class Noise(NamedTuple):
+    p: Fraction  # the chance that an answer is wrong
+    delta: Fraction  # the chance of failure that is allowed
+
 
 BY_HYPOTHESIS = "depth_by_hypothesis"
 

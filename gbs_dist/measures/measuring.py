@@ -1,4 +1,4 @@
-"""All the wanted measures of one problem: their searches, taking turns, and the combined figures."""
+"""All the wanted measures of one problem: their searches take turns, and their figures combine."""
 
 from __future__ import annotations
 
@@ -68,6 +68,11 @@ class _Turn:
 
 class Measuring:
     """Hands out the shards of whichever search has had the least time."""
+
+    problem: Problem
+    measures: tuple[str, ...]
+    witness_level: Witnesses
+    lessons: Lessons
 
     def __init__(
         self,
@@ -145,7 +150,7 @@ class Measuring:
         }
 
     def narrowed(self, figures: dict[str, Bounds]) -> dict[str, Bounds]:
-        """Bound depths by the least split too. That is a claim, so claims are judged before this."""
+        """Bound depths by the least split too. That is a claim, so claims are judged first."""
         if "beta_reached" not in figures or figures["worst_max"].exact:
             return figures
         depth = Bounds.of(0, depth_under_split(self.problem.n, figures["beta_reached"].lower))

@@ -14,10 +14,8 @@ from typing import TextIO
 
 from gbs_dist.claims import CLAIMS
 from gbs_dist.errors import InputError
-from gbs_dist.result import FORMAT, Result
+from gbs_dist.result import FORMAT, JOURNAL, RESULTS, SUMMARY, TABLE, Result
 from gbs_dist.work import Document
-
-JOURNAL, RESULTS, TABLE, SUMMARY = "journal.msgpack", "results.jsonl", "results.csv", "summary.json"
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class JobResult:
 
 
 def claim_folder(folder: Path) -> Path:
-    """Make the folder, unless we would overwrite someone's files there. Return the journal's path."""
+    """Make the folder and return the journal's path, unless we would overwrite others' files."""
     folder.mkdir(parents=True, exist_ok=True)
     theirs = [name for name in (RESULTS, TABLE, SUMMARY) if (folder / name).exists()]
     if theirs and not (folder / JOURNAL).exists():

@@ -1,11 +1,12 @@
-"""Figures and users' names as text."""
+"""Figures, findings and users' names as text."""
 
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
-from math import ceil, floor
 
 from gbs_dist.bounds import Bounds, rational_text
+from gbs_dist.work import Document
 
-_LONGEST_FRACTION = 21
+_LONGEST_FRACTION = 17
 
 
 def printable(text: str) -> str:
@@ -13,29 +14,49 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
-def decimal(value: Fraction, places: int, up: bool) -> str:
-    """Rounded outwards, so that it is still a proven bound."""
-    scaled = (ceil if up else floor)(value * 10**places)
-    return f"{scaled // 10**places}.{scaled % 10**places:0{places}d}"
+def rounded(value: Fraction, up: bool, digits: int = 6) -> str:
+    """A decimal that is still a proven bound."""
+    context = Context(digits, ROUND_CEILING if up else ROUND_FLOOR)
+    number = context.divide(value.numerator, value.denominator).normalize(context)
+    return f"{number:f}" if number.adjusted() >= -4 else f"{number:e}"
+
+
+def _decimals(bounds: Bounds) -> str:
+    lower, upper = rounded(bounds.lower, up=False), rounded(bounds.upper, up=True)
+    return lower if lower == upper else f"{lower} to {upper}"
 
 
 def figure(bounds: Bounds) -> str:
-    """Exact if that is short enough to read, and otherwise a proven decimal interval."""
+    """Exact if that is short enough to read, and otherwise a proven interval of decimals."""
     lower, upper = rational_text(bounds.lower), rational_text(bounds.upper)
     if max(len(lower), len(upper)) > _LONGEST_FRACTION:
-        return f"{decimal(bounds.lower, 8, up=False)} to {decimal(bounds.upper, 8, up=True)}"
+        return _decimals(bounds)
     return lower if bounds.exact else f"{lower} to {upper}"
 
 
 def with_decimal(bounds: Bounds) -> str:
-    """The figure, with a decimal beside a fraction that is hard to size up by eye."""
+    """The figure, with decimals where its fractions are hard to size up by eye."""
     text = figure(bounds)
     if "/" not in text or max(bounds.lower.numerator, bounds.upper.numerator) < 10:
         return text
-    if bounds.exact:
-        return f"{text} (about {float(bounds.lower):.3g})"
-    return f"{decimal(bounds.lower, 3, up=False)} to {decimal(bounds.upper, 3, up=True)}"
+    return f"{text} (about {float(bounds.lower):.3g})" if bounds.exact else _decimals(bounds)
 
 
 def counted(count: int, one: str, many: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def verdict(finding: Document) -> str:
+    known = finding["verdict"] == "violated" and finding.get("erratum")
+    return "violated (known erratum)" if known else str(finding["verdict"])
+
+
+def comparison(finding: Document) -> str:
+    """What a claim states for one problem, beside what was computed."""
+    lower, upper = finding["stated"]["lower"], finding["stated"]["upper"]
+    if upper != "inf":
+        stated = figure(Bounds.from_dict(finding["stated"]))
+    else:
+        stated = "infinity" if lower == upper else f"{lower} or more"
+    computed = figure(Bounds.from_dict(finding["computed"]))
+    return f"{finding['figure']} {finding['relation']} {stated}; it is {computed}"

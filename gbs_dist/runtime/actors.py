@@ -22,7 +22,7 @@ class _Actor(Worker):
 
 
 class ActorPool:
-    """A dead actor is replaced by a new one. Ray's own restarts would hide that its state is gone."""
+    """A dead actor is replaced by a new one. Ray's restarts would hide the loss of its state."""
 
     def __init__(self, setup: Setup, size: int | None, report: Report) -> None:
         self._setup, self._report = setup, report

@@ -95,7 +95,7 @@ class Scheduler:
             self._interrupted_at = self._clock()
 
     def assign(self) -> list[tuple[int, Task]]:
-        """End the cells that are done or out of time, and give each idle worker a task if there is one."""
+        """End the cells that are done or out of time, and find tasks for idle workers."""
         for cell in list(self._open):
             if cell.reducer.done:
                 self._end(cell, cell.reducer.result(self._elapsed(cell), None))
@@ -210,7 +210,7 @@ class Scheduler:
         return Errand(shard, seconds, cell.reducer.workspace(self._memory) if arrives else None)
 
     def _batch(self) -> Batch | None:
-        """About a turn's worth of cells, and fewer towards the end, so that workers end together."""
+        """About a turn's worth of cells, fewer towards the end, so that workers end together."""
         shares = 2 * len(self._workers)
         size = min(self._batch_size, -(-self._look_ahead(shares * self._batch_size) // shares))
         if size and id(self._waiting[0]) in self._tries:

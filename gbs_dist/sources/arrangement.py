@@ -55,7 +55,7 @@ def _cells(normals: NDArray[Any], count: int, walls: int) -> _Signs:
     normals = normals // np.maximum(1, np.gcd.reduce(normals, axis=1))[:, None]
     normals = normals.astype(np.int64 if abs(normals).max() < 1 << 31 else object)
     leading = _leading_signs(normals)
-    found, planes = [np.stack([leading, -leading])], np.flatnonzero(leading[:count])
+    found, planes = [np.stack([leading, -leading])], np.flatnonzero(leading[:count]).tolist()
     if normals.shape[1] == 2:  # each plane is a line, and its cells are its two rays
         a, b = normals.T
         rays = _signs(np.multiply.outer(a[planes], b) - np.multiply.outer(b[planes], a))
@@ -79,4 +79,4 @@ def _within(normals: NDArray[Any], plane: int) -> NDArray[Any]:
     """The normals as they act on one plane, in one coordinate fewer."""
     axis = int(np.flatnonzero(normals[plane])[0])
     reduced = normals * normals[plane, axis] - np.multiply.outer(normals[:, axis], normals[plane])
-    return np.delete(reduced, axis, axis=1)
+    return np.asarray(np.delete(reduced, axis, axis=1))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
 from math import comb, factorial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,7 @@ def _bits(d: int) -> NDArray[np.bool_]:
     return stack((every >> (d - 1 - variable) & 1 for variable in range(d)), d, 1 << d)
 
 
-def _built(d: int, rows: Iterator[NDArray[np.bool_]], names: list[str]) -> Built:
+def _built(d: int, rows: Iterator[Any], names: list[str]) -> Built:
     return Built(stack(rows, len(names), 1 << d), names, Numbered(f"x={{:0{d}b}}", 0))
 
 
@@ -100,7 +101,7 @@ def _classifiers(d: int, kinds: list[tuple[int, int, int]]) -> Built:
     ]
     every = np.arange(1 << d, dtype=np.int32)
 
-    def count(variables: _Clause) -> NDArray[np.int8]:
+    def count(variables: _Clause) -> Any:
         return np.bitwise_count(every & sum(1 << (d - 1 - at) for at in variables)).view(np.int8)
 
     names = [

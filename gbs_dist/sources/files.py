@@ -21,15 +21,16 @@ _SAMPLE_LINES, _SAMPLE_CHARACTERS = 50, 20_000
 
 
 @contextmanager
-def reading(path: Path, *faults: type[Exception]) -> Iterator[None]:
+def reading(path: Path, *faults: type[Exception], limited: bool = True) -> Iterator[None]:
     """Turn the faults of reading a file into an error that names it."""
+    caught: tuple[type[Exception], ...] = (OSError, *faults)
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
+        if limited and path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
         yield
     except InputError:
         raise
-    except (OSError, *faults) as error:
+    except caught as error:
         raise InputError(
             f"cannot read {path}: {getattr(error, 'strerror', None) or error}"
         ) from None
@@ -66,7 +67,7 @@ def _text_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     sample = "\n".join(line[:_SAMPLE_CHARACTERS] for line in lines[:_SAMPLE_LINES])
     with reading(path, csv.Error, Error):
         dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|", " "])
-        if dialect is None or dialect.delimiter in ("", " "):
+        if dialect is None or not dialect.delimiter or dialect.delimiter == " ":
             rows = csv.reader(
                 (line.expandtabs(1).strip() for line in lines), delimiter=" ", skipinitialspace=True
             )

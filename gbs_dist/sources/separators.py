@@ -31,7 +31,7 @@ _GRID = 10_000  # random coordinates are multiples of 1/_GRID
 
 
 def _read_vectors(path: Path) -> _Vectors:
-    """A line of numbers for each vector, with commas or spaces between, below an optional header."""
+    """A line of numbers for each vector, split by commas or spaces. A header is optional."""
     lines = [re.split(r"\s*,\s*|\s+", line.strip()) for line in read_text(path).splitlines()]
     vectors = []
     for number, fields in enumerate(lines, 1):

@@ -93,7 +93,7 @@ def table_source(path: Path, reading: Reading, label: str) -> TableSource:
         raise InputError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
 
 
-def _family_source(text: str) -> FamilySource:
+def family_source(text: str) -> FamilySource:
     name, _, listed = text.partition(":")
     given: dict[str, str] = {}
     for pair in filter(str.strip, listed.split(",")):
@@ -117,9 +117,9 @@ def source_of(given: Any, reading: Reading) -> Source:
         return table_source(Path(text), reading, text)
     if name not in FAMILIES and ":" not in text:
         raise InputError(f"there is no file {text!r}, and an {unknown('family', name, FAMILIES)}")
-    if reading != Reading():
+    if reading.transpose or not reading.is_plain:
         raise InputError("the options for reading a table do not apply to a family")
-    return _family_source(text)
+    return family_source(text)
 
 
 def families() -> list[Family]:

@@ -34,6 +34,13 @@ class Reading:
     transpose: bool = False  # hypotheses are the columns
     header: bool | None = None  # whether the first row is one; found out if None
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it says nothing about cells or columns."""
+        return self.name is None and not (
+            self.ignore or self.categorical or self.map or self.header
+        )
+
 
 def parse_map(pairs: Sequence[str]) -> dict[str, str]:
     """From VALUE=yes and VALUE=no, as the command line gives them."""
@@ -60,7 +67,7 @@ def from_array(data: Any, reading: Reading) -> Problem:
     if array.ndim != 2:
         raise InputError(f"a table has two dimensions, not {array.ndim}")
     check_size(*(array.T if reading.transpose else array).shape)
-    if array.dtype.kind not in "biuf" or replace(reading, transpose=False) != Reading():
+    if array.dtype.kind not in "biuf" or not reading.is_plain:
         return _interpret(
             gather(enumerate(([*map(cell_text, row)] for row in array.tolist()), 1)), reading
         )
@@ -148,10 +155,8 @@ class _Table:
         votes: dict[bool, list[bool]] = {True: [], False: []}
         for top, cells in zip(first, sheet.cells[1:1000].T, strict=True):
             below = {self.vocabulary[cell] for cell in np.unique(cells).tolist()} | set(self.mapped)
-            fits = (
-                top in below
-                or (top in ANSWER_WORDS
-                and bool(style_of({top} | below - {""} - set(self.mapped))))
+            fits = top in below or (
+                top in ANSWER_WORDS and bool(style_of({top} | below - {""} - set(self.mapped)))
             )
             if len(below) - len(self.mapped) <= max(2, len(cells) // 2) and (top or cells.any()):
                 is_answer = bool(below & ANSWER_WORDS or "" in below)
@@ -259,8 +264,9 @@ def _find_names(
     name = min(named) if named else candidates.pop(0).at if candidates else None
     for column in candidates[:1]:
         raise InputError(
-            f"nearly every row has its own value in {table.label(column)!r}, so it may be a label "
-            f"or a test: use {table.option('ignore', column)} or {table.option('categorical', column)}"
+            f"nearly every row has its own value in {table.label(column)!r}, so it may be a "
+            f"label or a test: use {table.option('ignore', column)} or "
+            f"{table.option('categorical', column)}"
         )
     for column in table.columns:
         if column.at == name:

@@ -9,12 +9,12 @@ from functools import cache
 
 import numpy as np
 
-from gbs_dist.bounds import rational_text
+from gbs_dist.bounds import Bounds, rational_text
 from gbs_dist.claims import judge
 from gbs_dist.measures.catalog import BY_HYPOTHESIS, DEFAULT
 from gbs_dist.measures.measuring import Measuring
 from gbs_dist.problem import Problem
-from gbs_dist.result import FORMAT
+from gbs_dist.result import FORMAT, Result
 from gbs_dist.sources.source import Source
 from gbs_dist.studies.settings import Settings
 from gbs_dist.work import Budget, Document, drive
@@ -37,17 +37,16 @@ class ProblemCell:
 class Analysis(Measuring):
     def __init__(self, label: str, problem: Problem, settings: Settings) -> None:
         super().__init__(problem, settings.measures, settings.witnesses)
-        self._label = label
+        self._label, self._noise = label, settings.noise
 
     def result(self, elapsed: float, stopped: str | None) -> Document:
         problem, proven = self.problem, self.figures()
-        claims = judge(
-            problem.n,
-            {name: proven[name] for name in self.measures if name in proven},
-            problem.origin,
-        )
         narrowed = self.narrowed(proven)
         figures = {name: narrowed[name] for name in self.measures if name in narrowed}
+        noisy = self._noisy(narrowed)
+        judged = {name: proven[name] for name in figures} | Result(noisy).noisy_figures
+        if not (stopped or all(figure.exact for figure in figures.values())):
+            stopped = "precision"  # the LP for c found no basis that is optimal in rationals
         measures: Document = {name: bounds.to_dict() for name, bounds in figures.items()}
         if BY_HYPOTHESIS in self.measures:
             measures[BY_HYPOTHESIS] = [
@@ -63,13 +62,21 @@ class Analysis(Measuring):
             "merged": [list(names) for names in problem.names if len(names) > 1],
             "notes": list(problem.notes),
             "measures": measures,
-            "claims": claims,
+            **noisy,
+            "claims": judge(problem.n, judged, problem.origin),
             "stopped": stopped,
             "seconds": {"search": round(searched, 6), "total": round(elapsed, 6)},
             "workers": 1,
             "witnesses": self.witnesses(figures),
             "problem": _describe(problem, with_table=self.witness_level != "none"),
         }
+
+    def _noisy(self, figures: dict[str, Bounds]) -> Document:
+        if self._noise is None:
+            return {}
+        from gbs_dist.measures.noisy import noisy_search  # noqa: PLC0415 (flint is slow to import)
+
+        return {"noisy": noisy_search(figures["worst_max"], self._noise)}
 
 
 def _describe(problem: Problem, with_table: bool) -> Document:
@@ -91,7 +98,7 @@ def _describe(problem: Problem, with_table: bool) -> Document:
 def load_kernels(measures: tuple[str, ...] = DEFAULT) -> None:
     """Load or compile every kernel that these measures call, by measuring a small problem."""
     table = np.array([[bit == "1" for bit in f"{row:04b}"] for row in range(16)])
-    analysis = Measuring(Problem.from_table(table), measures)
+    analysis = Analysis("", Problem.from_table(table), Settings(measures, None, "all"))
     workspace = analysis.workspace(1 << 16)
     drive(analysis, workspace, Budget(seconds=3600))
     if "engine" in vars(workspace):  # these serve only work that is shared

@@ -21,6 +21,7 @@ def _key(cell: ProblemCell) -> bytes:
     """What decides a finished result. The time limit does not."""
     settings = cell.settings
     text = f"{cell.source.identity} {','.join(settings.measures)} {settings.witnesses}"
+    text += f" {settings.noise.p} {settings.noise.delta}" if settings.noise else ""
     return hashlib.sha256(text.encode()).digest()[:16]
 
 

@@ -21,7 +21,7 @@ from gbs_dist.sources.family import rational
 from gbs_dist.sources.files import read_text
 from gbs_dist.sources.source import FamilySource, Source, family_named, table_source
 from gbs_dist.sources.tables import Reading, parse_map
-from gbs_dist.studies.settings import DEFAULT_SECONDS, Settings
+from gbs_dist.studies.settings import DEFAULT_SECONDS, Settings, checked_noise
 
 MAX_CELLS = 10_000_000
 _MAX_AXIS = 1_000_000
@@ -31,12 +31,18 @@ class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
+class _Noise(_Strict):
+    p: float | str
+    delta: float | str
+
+
 class _Shared(_Strict):
     """Keys of the job, which each of its grids may override."""
 
     measures: list[str] | str | None = None
     time_limit: float = DEFAULT_SECONDS
     witnesses: Witnesses = "all"
+    noise: dict[str, Any] | None = None
 
 
 class _Job(_Shared):
@@ -175,14 +181,15 @@ def _grid(
     overrides = {key: keys.get(key, getattr(job, key)) for key in _Shared.model_fields}
     shared = _validate(_Shared, overrides)
     own = {key: value for key, value in keys.items() if key not in overrides}
-    settings = Settings.checked(shared.measures, shared.time_limit, shared.witnesses)
+    noise = None if shared.noise is None else checked_noise(**dict(_validate(_Noise, shared.noise)))
+    settings = Settings.checked(shared.measures, shared.time_limit, shared.witnesses, noise)
     if ("family" in own) == ("table" in own):
         raise InputError(f"it needs either family or table, and has: {', '.join(own) or 'no key'}")
     return (_FamilyGrid if "family" in own else _TableGrid)(own, folder), settings
 
 
 def load_job(given: str | os.PathLike[str] | Mapping[str, Any]) -> Job:
-    """A job file, or a mapping with the same keys, whose paths are relative to the current folder."""
+    """A job file, or a mapping with its keys, whose paths are relative to the current folder."""
     place, folder = "the job", Path()
     if not isinstance(given, Mapping):
         place, folder, text = os.fspath(given), Path(given).parent, read_text(Path(given))

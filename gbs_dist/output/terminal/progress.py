@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from gbs_dist.output.terminal import console, say
+from gbs_dist.output.terminal.screen import Screen
 
 _QUIET_SECONDS = 1  # quick work shows nothing
 _LINE_SECONDS = 10
@@ -17,14 +17,14 @@ _LINE_SECONDS = 10
 
 class Progress:
     def __init__(self, enabled: bool) -> None:
-        self._screen = console(stderr=True) if enabled else None
+        self._screen = Screen(stderr=True) if enabled else None
         self._live: Live | None = None
         self._started = self._printed = time.perf_counter()
         self._first: float | None = None
 
     def note(self, text: str) -> None:
         if self._screen:
-            say(self._screen, text, "dim")
+            self._screen.say(text, "dim")
 
     def update(self, share: float, what: str, time_limit: float | None = None) -> None:
         now = time.perf_counter()
@@ -35,18 +35,21 @@ class Progress:
         text = (
             f"{share:.0%} {what}, {self._estimate(share - self._first, 1 - share, now, time_limit)}"
         )
-        if self._screen.is_terminal:
+        if self._screen.console.is_terminal:
             line = Table.grid(padding=(0, 1))
             line.add_row(ProgressBar(1, share, width=24), text)
             if self._live is None:
                 self._live = Live(
-                    console=self._screen, auto_refresh=False, transient=True, redirect_stdout=False
+                    console=self._screen.console,
+                    auto_refresh=False,
+                    transient=True,
+                    redirect_stdout=False,
                 )
                 self._live.start()
             self._live.update(line, refresh=True)
         elif now - self._printed >= _LINE_SECONDS:
             self._printed = now
-            say(self._screen, text)
+            self._screen.say(text)
 
     def _estimate(self, gained: float, left: float, now: float, time_limit: float | None) -> str:
         elapsed = now - self._started

@@ -1,0 +1,1 @@
+"""What each command shows to a person at a terminal."""

@@ -1,0 +1,70 @@
+"""A job's results and tallies."""
+
+from itertools import islice
+
+from gbs_dist.claims import CLAIMS
+from gbs_dist.claims.claim import VERDICTS
+from gbs_dist.measures.catalog import MEASURES
+from gbs_dist.output.folder import JobResult
+from gbs_dist.output.terminal.screen import MOST_LISTED, Screen
+from gbs_dist.output.text import counted, figure
+from gbs_dist.work import Document
+
+_MOST_ROWS = 40
+_COLUMNS = ("worst_max", "worst_min", "average_max", "beta", "beta_star")
+
+
+def show_job(screen: Screen, job: JobResult) -> None:
+    summary = job.summary
+    show_tallies(screen, summary["claims"])
+    _show_cells(screen, job)
+    screen.say()
+    for kind, style in (("skipped", ""), ("failed", "red")):
+        for one in summary[kind][:MOST_LISTED]:
+            screen.say(f"{kind}: {one['source']}: {one['reason']}", style)
+    for one in summary["violations"][:MOST_LISTED]:
+        screen.say(f"violated: {one['claim']} on {one['source']}", "red")
+    counts = {
+        "exact": summary["exact"],
+        "with proven ranges": summary["bounded"],
+        "skipped": len(summary["skipped"]),
+        "failed": len(summary["failed"]),
+        "not reached": summary["pending"],
+    }
+    tally = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
+    resumed = f" ({summary['resumed']:,} from the journal)" if summary["resumed"] else ""
+    cells = counted(summary["cells"], "cell")
+    screen.say(f"{cells}{resumed}: {tally}. Results are in {job.folder}", "bold")
+
+
+def show_tallies(screen: Screen, claims: Document) -> None:
+    used = [verdict for verdict in VERDICTS if any(verdict in tally for tally in claims.values())]
+    rows = []
+    for name, tally in claims.items():
+        known = "violated" in tally and name in CLAIMS and CLAIMS[name].erratum
+        counts = (f"{tally[verdict]:,}" if verdict in tally else "" for verdict in used)
+        rows.append((name + " (known erratum)" * known, *counts))
+    if rows:
+        screen.table(("published claim", *used), rows)
+
+
+def _show_cells(screen: Screen, job: JobResult) -> None:
+    shown = list(islice(job.results(), _MOST_ROWS))
+    if not shown:
+        return
+    present = [name for name in MEASURES if any(name in result.measures for result in shown)]
+    names = [name for name in _COLUMNS if name in present] or present[: len(_COLUMNS)]
+    rows = [
+        (
+            one.source,
+            f"{one.n:,}",
+            *(figure(one[name]) if name in one.measures else "" for name in names),
+        )
+        for one in shown
+    ]
+    screen.table(("source", "n", *names), rows)
+    if more := job.summary["exact"] + job.summary["bounded"] - len(shown):
+        screen.say(f"and {more:,} more, in results.csv")
+    screen.say()
+    for name in names:
+        screen.say(f"{name}: {MEASURES[name].meaning}")

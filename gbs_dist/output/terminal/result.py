@@ -1,0 +1,79 @@
+"""One result, in words that a newcomer can follow."""
+
+from gbs_dist.bounds import Bounds
+from gbs_dist.measures.catalog import MEASURES
+from gbs_dist.output.terminal.screen import Screen, some
+from gbs_dist.output.text import comparison, counted, figure, verdict, with_decimal
+from gbs_dist.result import Result
+
+_WHY = {
+    "time limit": "The time limit was reached",
+    "interrupted": "Interrupted",
+    "precision": "The solver's precision ran out",
+}
+
+
+def show_result(screen: Screen, result: Result) -> None:
+    show_problem(screen, result)
+    if lines := _headline(result):
+        screen.say()
+        screen.say(" ".join(lines))
+    if result.measures:
+        rows = [
+            (name, with_decimal(one), MEASURES[name].meaning)
+            for name, one in result.measures.items()
+        ]
+        screen.table(("measure", "value", "meaning"), rows)
+    if {"beta_reached", "alpha", "beta_star"} & set(result.measures):
+        screen.say("A split is the smaller side's share: 1/2 is a perfect question.")
+    _show_depths(screen, result)
+    show_claims(screen, result)
+    show_ending(screen, result)
+
+
+def show_problem(screen: Screen, result: Result) -> None:
+    document = result.document
+    sizes = f"{counted(result.n, 'hypothesis', 'hypotheses')}, {counted(document['tests'], 'test')}"
+    screen.say(f"{result.source}: {sizes}", "bold")
+    for note in document["notes"]:
+        screen.say(f"  {note}")
+    if merged := [some(names, " = ") for names in document["merged"]]:
+        screen.say(f"  Rows that no test tells apart count as one: {some(merged, '; ')}")
+
+
+def _headline(result: Result) -> list[str]:
+    worst, best = result.measures.get("worst_max"), result.measures.get("worst_min")
+    if worst is None:
+        return []
+    most = counted(int(worst.upper), "question")
+    lines = [f"GBS identifies any of them within {most}, however its ties are broken."]
+    if not worst.exact:
+        lines.append(f"Some case needs at least {worst.lower}; the true worst case lies between.")
+    elif best and best.exact and best != worst:
+        lines.append(f"With the best ties, {best} are enough.")
+    return [*lines, f"No method can promise fewer than {(result.n - 1).bit_length()}."]
+
+
+def _show_depths(screen: Screen, result: Result) -> None:
+    by_depth: dict[Bounds, list[str]] = {}
+    for name, depth in result.depth_by_hypothesis.items():
+        by_depth.setdefault(depth, []).append(name)
+    deepest_first = sorted(by_depth, key=lambda depth: (depth.upper, depth.lower), reverse=True)
+    rows = [(figure(one), f"{len(by_depth[one]):,}", some(by_depth[one])) for one in deepest_first]
+    if rows:
+        screen.table(("depth with the worst ties", "count", "hypotheses"), rows)
+
+
+def show_claims(screen: Screen, result: Result) -> None:
+    if rows := [(name, verdict(one), comparison(one)) for name, one in result.claims.items()]:
+        screen.table(("published claim", "verdict", "what it says here"), rows)
+
+
+def show_ending(screen: Screen, result: Result) -> None:
+    screen.say()
+    if result.exact:
+        screen.say(f"The search was complete, and took {result.seconds:.3g} s.")
+        return
+    advice = " A longer --time-limit narrows it." * (result.stopped == "time limit")
+    opening = f"{_WHY[result.stopped or 'precision']} after {result.seconds:.3g} s."
+    screen.say(f"{opening} Each range is proven to hold the true value.{advice}", "yellow")

@@ -1,0 +1,38 @@
+"""Lines and tables on a terminal. Users' text is never read as markup or control codes."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from gbs_dist.output.text import printable
+
+MOST_LISTED = 10
+_PIPE_WIDTH = 200
+_COLOURS = {"holds": "green", "tight": "green", "violated": "red", "open": "yellow"}
+
+
+class Screen:
+    def __init__(self, stderr: bool = False) -> None:
+        self.console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+        if not self.console.is_terminal:
+            self.console.width = _PIPE_WIDTH
+
+    def say(self, text: str = "", style: str = "") -> None:
+        self.console.print(Text(printable(text), style), soft_wrap=not self.console.is_terminal)
+
+    def table(self, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for header in headers:
+            table.add_column(header, overflow="fold")
+        for row in rows:
+            table.add_row(*(Text(printable(cell), _COLOURS.get(cell, "")) for cell in row))
+        self.console.print()
+        self.console.print(table)
+
+
+def some(names: Sequence[str], separator: str = ", ") -> str:
+    listed, more = separator.join(names[:MOST_LISTED]), len(names) - MOST_LISTED
+    return f"{listed}{separator}and {more:,} more" if more > 0 else listed

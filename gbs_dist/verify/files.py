@@ -1,0 +1,80 @@
+"""Verifies a result's file, or a job's whole folder."""
+
+from __future__ import annotations
+
+import csv
+import json
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from gbs_dist.errors import InputError
+from gbs_dist.result import RESULTS, SUMMARY, TABLE, Result
+from gbs_dist.sources.files import read_text, reading
+from gbs_dist.verify.results import Verification, check_result
+from gbs_dist.verify.table import expect
+from gbs_dist.work import Document
+
+
+def _parse(text: str | bytes, place: object) -> Document:
+    try:
+        document: Any = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{place} is not JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise InputError(f"{place} is not a result of gbs-dist")
+    return document
+
+
+def _lines(path: Path) -> Iterator[Document]:
+    with reading(path, limited=False), path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            yield _parse(line, f"{path}, line {number}")
+
+
+def _folder(folder: Path) -> Iterator[Verification]:
+    """Each result, and then, only if they fail, the files that sum the results up."""
+    sums = Verification(str(folder))
+    tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    summary, count = _parse(read_text(folder / SUMMARY), folder / SUMMARY), 0
+    with (
+        reading(folder / TABLE, csv.Error),
+        (folder / TABLE).open(encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        rows = csv.DictReader(file)
+        for document in _lines(folder / RESULTS):
+            yield (report := check_result(document))
+            count += 1
+            with sums.checking(f"{TABLE}, {report.source}"):
+                row = next(rows)
+                for name, bounds in report.measures.items():
+                    stored = {side: row[f"{name}_{side}"] for side in ("lower", "upper")}
+                    expect(stored == bounds.to_dict(), f"{name} is not the result's")
+            with sums.checking(report.source):
+                for name, verdict in Result(document).verdicts.items():
+                    tallies[name][verdict] += 1
+    with sums.checking(SUMMARY):
+        expect(summary["exact"] + summary["bounded"] == count, "it counts other results")
+        expect(summary["claims"] == tallies, "its verdicts are not those of the results")
+    if sums.faults:
+        yield sums
+
+
+def verify_results(what: Result | str | os.PathLike[str]) -> Iterator[Verification]:
+    """Check a result, a file of one or more, or a job's folder, without trusting the search.
+
+    Each report lists its `faults`, and for each bound, what it rests on.
+    """
+    if isinstance(what, Result):
+        return iter([check_result(what.document)])
+    path = Path(what)
+    if path.is_dir():
+        return _folder(path)
+    if path.suffix == ".jsonl":
+        return map(check_result, _lines(path))
+    document = _parse(read_text(path), path)
+    if "measures" not in document:
+        raise InputError(f"{path} is not a result of gbs-dist: it has no measures")
+    return iter([check_result(document)])
