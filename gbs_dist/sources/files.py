@@ -37,13 +37,14 @@ def reading(path: Path, *faults: type[Exception], limited: bool = True) -> Itera
 
 
 def read_text(path: Path) -> str:
-    from charset_normalizer import from_bytes  # noqa: PLC0415 (only files need it)
+    from chardet import EncodingEra, detect  # noqa: PLC0415 (only files need it)
 
-    with reading(path):
-        match = from_bytes(path.read_bytes()).best()
-    if match is None or "\0" in (text := str(match)):
-        raise InputError(f"{path} is a binary file, not text")
-    return text
+    with reading(path, UnicodeError):
+        data = path.read_bytes()
+        found = detect(data, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
+        if found["encoding"] is None:
+            raise InputError(f"{path} is a binary file, not text")
+        return data.decode(found["encoding"])
 
 
 def read_array(path: Path) -> NDArray[Any]:
@@ -86,7 +87,8 @@ def _workbook_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
         ) from None
     with reading(path, CalamineError):
         book = CalamineWorkbook.from_path(path)
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+        every = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        sheets = [sheet for sheet in every if sheet.height]
         if len(sheets) > 1:
             names = ", ".join(repr(sheet.name) for sheet in sheets)
             raise InputError(

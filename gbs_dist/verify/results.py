@@ -187,9 +187,10 @@ def _origin(result: Result) -> Origin | None:
 
 def _check_family(report: Verification, result: Result) -> None:
     """Build the table again, unless that needs a file."""
-    if (origin := _origin(result)) is None:
+    name, colon, _ = result.source.partition(":")
+    if name not in FAMILIES or not ((origin := _origin(result)) or colon):
         return
-    parameters = FAMILIES[origin.family].parameters.items()
+    parameters = FAMILIES[name].parameters.items()
     if not any(parameter.is_file and f"{key}=" in result.source for key, parameter in parameters):
         problem = family_source(result.source).build()
         expect(

@@ -1,0 +1,89 @@
+"""Seeded problems, and ways to run a search by hand."""
+
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from gbs_dist import Problem, Reading
+from gbs_dist.sources.source import source_of
+from gbs_dist.work import Budget, Taker
+
+ROOT = Path(__file__).parent.parent
+MEMORY = 1 << 24
+SYMMETRIC = [
+    "disjunction:d=5,m=2",
+    "disjunction:d=6,m=3",
+    "cnf:d=6,m=2,l=2",
+    "box:d=2,radius=2",
+    "ball:d=2,radius=3,p=1",
+    "linear:d=4,r=3",
+    "polygon:m=9",
+    "sorting:items=4",
+    "disjoint_intervals:n=11,dyadic=true",
+    "sample_rich:n=7",
+]
+COMMAND = [sys.executable, "-m", "gbs_dist"]
+
+
+def build(source):
+    return source_of(source, Reading()).build()
+
+
+def shuffled(problem, seed):
+    generator = np.random.default_rng(seed)
+    return Problem.from_table(generator.permutation(generator.permutation(problem.table), axis=1))
+
+
+def random_problem(seed, most_rows, most_tests):
+    """Dense or sparse, and often with constant, repeated and complementary tests."""
+    generator = np.random.default_rng(seed)
+    rows, tests = (generator.integers(1, most + 1) for most in (most_rows, most_tests))
+    table = generator.random((rows, tests)) < generator.choice([0.1, 0.2, 0.35, 0.5, 0.8])
+    extras = [table[:, :1], ~table[:, :2], np.zeros((rows, 1), bool), np.ones((rows, 1), bool)]
+    table = np.hstack([table, *(extra for extra in extras if generator.random() < 0.3)])
+    return Problem.from_table(generator.permutation(table, axis=1))
+
+
+def symmetric_problem(seed):
+    """A family less a few rows, or a random table that a permutation of its rows leaves alone."""
+    generator = np.random.default_rng(seed)
+    if seed % 2:
+        table = shuffled(build(SYMMETRIC[seed // 2 % len(SYMMETRIC)]), seed).table
+        return Problem.from_table(table[generator.integers(3) :])
+    cycles, length = generator.integers(1, 6), generator.integers(2, 7)
+    seeds = generator.random((cycles, length, generator.integers(2, 6))) < generator.uniform(
+        0.15, 0.5
+    )
+    turns = [np.roll(seeds, turn, axis=1).reshape(cycles * length, -1) for turn in range(length)]
+    return shuffled(Problem.from_table(np.hstack(turns)), seed)
+
+
+def copy(thing):
+    return pickle.loads(pickle.dumps(thing))
+
+
+def scatter(reducer, seed, workers=3, quantum=1, memory=MEMORY):
+    """Run a reducer on several workspaces, with shards ending in random order. Yields each fold."""
+    generator = np.random.default_rng(seed)
+    workspaces, out = [reducer.workspace(memory) for _ in range(workers)], {}
+    while not reducer.done:
+        for worker in generator.permutation(workers).tolist():
+            taker = Taker(visit=worker, workers=workers, seconds=generator.choice([1e-7, 1e-5, 1]))
+            if worker not in out and (shard := reducer.take(taker)):
+                out[worker] = shard
+        worker = generator.choice(list(out))
+        shard, budget = out.pop(worker), Budget(0, int(generator.integers(1, quantum + 1)))
+        reducer.fold(shard, copy(copy(shard).run(workspaces[worker], budget)), 0)
+        yield worker
+
+
+def command(*arguments, **options):
+    line = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(line, capture_output=True, text=True, check=False, timeout=300, **options)
+
+
+def values(result):
+    return {name: bounds.value for name, bounds in result.measures.items()}

@@ -1,0 +1,215 @@
+"""The depth engine: every combination of techniques, any budget, any memo, any word size."""
+
+import os
+import subprocess
+import sys
+from fractions import Fraction
+
+import naive
+import numpy as np
+import pytest
+from support import (
+    MEMORY,
+    ROOT,
+    build,
+    random_problem,
+    scatter,
+    shuffled,
+    symmetric_problem,
+    values,
+)
+
+import gbs_dist
+from gbs_dist import Problem
+from gbs_dist.engine import table as tables
+from gbs_dist.engine.depths import DepthEngine
+from gbs_dist.engine.frames import Technique
+from gbs_dist.engine.shapes import shape_of
+from gbs_dist.measures.catalog import resolve
+from gbs_dist.measures.depth_bounds import figures_of
+from gbs_dist.measures.measuring import Measuring
+
+DEPTHS = resolve("gbs,first,depth_by_hypothesis")
+
+
+def table_of(problem):
+    return tables.distinct_tests(problem.packed, problem.tests)
+
+
+def solve(problem, techniques=Technique.ALL, memory=MEMORY, by_hypothesis=False):
+    engine = DepthEngine(table_of(problem), memory, by_hypothesis, techniques)
+    engine.start(np.arange(problem.n))
+    assert engine.advance()
+    return engine
+
+
+def figures(engine, problem):
+    return figures_of(engine.solved().outcome, problem.n)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_combination_of_techniques_agrees_with_the_twin(seed):
+    problem = symmetric_problem(seed) if seed % 3 else random_problem(seed, 45, 16)
+    table = naive.rows_of(problem)
+    truth, depths = naive.gbs(table), naive.depth_by_hypothesis(table)
+    for techniques in map(Technique, range(Technique.ALL + 1)):
+        if Technique.MEMO not in techniques and problem.n > 30:
+            continue  # without a memo, these take too long
+        assert figures(solve(problem, techniques), problem) == truth
+        engine = solve(problem, techniques, by_hypothesis=True)
+        assert (figures(engine, problem), engine.solved().depths.tolist()) == (truth, depths)
+
+
+@pytest.mark.parametrize("rows", [63, 64, 65, 127, 128, 129, 200])
+def test_sizes_around_a_word(rows):
+    table = np.random.default_rng(rows).random((3 * rows, 14)) < 0.35
+    problem = Problem.from_table(Problem.from_table(table).table[:rows])
+    twin = naive.rows_of(problem)
+    result = gbs_dist.analyze(problem, (*DEPTHS, "k"), workers=0)
+    assert problem.n == rows
+    assert values(result) == naive.gbs(twin) | naive.first(twin) | {"k": naive.k(twin)}
+    assert [one.value for one in result.depth_by_hypothesis.values()] == naive.depth_by_hypothesis(
+        twin
+    )
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_shards_in_any_order_give_the_same_figures(seed):
+    problem = symmetric_problem(seed) if seed % 4 else random_problem(seed, 70, 14)
+    table = naive.rows_of(problem)
+    truth, depths = naive.gbs(table) | naive.first(table), naive.depth_by_hypothesis(table)
+    measuring = Measuring(problem, DEPTHS, techniques=Technique.ALL & ~Technique.THRIFT)
+    for fold, _ in enumerate(scatter(measuring, seed, quantum=3000)):
+        if fold % 3 == 0 or measuring.done:
+            known = measuring.narrowed(measuring.figures())
+            assert all(truth[name] in bounds for name, bounds in known.items())
+            assert all(
+                depth in one for depth, one in zip(depths, measuring.depths(known), strict=True)
+            )
+    assert all(one.exact for one in [*known.values(), *measuring.depths(known)])
+
+
+@pytest.mark.parametrize("memory", [0, 3000, 20_000])
+def test_a_full_memo_is_only_slower(memory):
+    problem = build("random:n=70,tests=45,density=0.08,seed=2")
+    roomy, cramped = solve(problem), solve(problem, memory=memory)
+    assert figures(cramped, problem) == figures(roomy, problem)
+    assert cramped.nodes > roomy.nodes
+
+
+def test_a_node_budget_is_kept():
+    problem = build("random:n=64,tests=40")
+    engine = DepthEngine(table_of(problem), MEMORY)
+    engine.start(np.arange(problem.n))
+    for calls in range(1, 20):
+        assert not engine.advance(nodes=7)
+        assert engine.nodes == 7 * calls
+
+
+def test_a_search_deeper_than_any_call_stack():
+    pairs = 1500
+    table = np.hstack(
+        [np.repeat(np.eye(pairs, dtype=bool), 2, axis=0), np.eye(2 * pairs, dtype=bool)[:, ::2]]
+    )
+    result = gbs_dist.analyze(table, "first", workers=0)
+    assert result["worst_first"].value == pairs
+    assert result["average_first"].value == Fraction(sum(range(2, pairs + 1)) + pairs, pairs)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_repacking_keeps_each_split_once(seed):
+    problem = random_problem(seed, 150, 40)
+    rows = np.flatnonzero(np.random.default_rng(seed).random(problem.n) < 0.6)
+    rows = rows if len(rows) else np.arange(1)
+    splits = (problem.table[rows] ^ problem.table[rows[0]]).T.tolist()
+    kept = [test for test, side in enumerate(splits) if any(side) and splits.index(side) == test]
+    packed = tables.subtable(table_of(problem), rows)
+    assert tables.test_numbers(packed).tolist() == kept
+    assert tables.columns(packed, np.arange(packed.tests)).tolist() == [splits[at] for at in kept]
+
+
+@pytest.mark.parametrize(
+    "source", ["disjunction:d=7,m=3", "box:d=2,radius=4", "random:n=70,tests=20"]
+)
+def test_isomorphic_tables_share_a_key_and_others_do_not(source):
+    def shape(table):
+        problem = Problem.from_table(table)
+        return shape_of(tables.subtable(table_of(problem), np.arange(problem.n)))[0]
+
+    table = build(source).table
+    disguised = shuffled(Problem.from_table(table ^ (np.arange(table.shape[1]) % 3 == 0)), 1).table
+    altered = table.copy()
+    altered[:5, table.sum(axis=0).argmax()] ^= np.array([1, 0, 1, 0, 1], bool)
+    assert shape(table) == shape(disguised) != shape(altered)
+
+
+@pytest.mark.parametrize(
+    ("source", "nodes"),
+    [
+        ("random:n=128,tests=100", 76585),
+        ("random:n=120,tests=80,density=0.06", 52853),
+        ("disjunction:d=10,m=3", 121),
+        ("box:d=2,radius=7", 6185),
+        ("sorting:items=6", 433),
+    ],
+)
+def test_node_counts(source, nodes):
+    """These change only when the search does. If that is meant, run the benchmarks and update them."""
+    assert solve(build(source)).nodes == nodes
+
+
+def run_python(code, **environment):
+    line = [sys.executable, "-c", code]
+    done = subprocess.run(
+        line, env=os.environ | environment, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_a_new_process_compiles_nothing_and_loads_everything_before_it_searches():
+    gbs_dist.analyze("thresholds:n=4")
+    code = """
+import gc, numba, gbs_dist
+from gbs_dist.engine.jit import on_compile
+from gbs_dist.studies.analysis import load_kernels
+def signatures():
+    return [len(one.signatures) for one in gc.get_objects()
+            if isinstance(one, numba.core.registry.CPUDispatcher) and one.targetoptions.get("nogil")]
+with on_compile(lambda: print("compiled")):
+    load_kernels()
+    before = signatures()
+    gbs_dist.analyze("linear:d=5,r=3", workers=0)
+    gbs_dist.analyze("random:n=150,tests=70", "gbs,c,depth_by_hypothesis", workers=0)
+print(set(before), signatures() == before)
+"""
+    assert run_python(code) == "{1} True\n"
+
+
+def test_an_unwritable_cache_is_replaced_by_a_private_folder(tmp_path):
+    (tmp_path / "file").touch()
+    code = "from gbs_dist.engine.jit import cache_folder; print(cache_folder(), end='')"
+    folder = run_python(code, GBS_DIST_CACHE=str(tmp_path / "file"), TMPDIR=str(tmp_path))
+    assert folder.startswith(str(tmp_path / "gbs_dist-"))
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+def test_with_bounds_checks_on():
+    chosen = "around_a_word or any_order or full_memo or spread_over or level_must_fall or corner"
+    line = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-qx",
+        "-p",
+        "no:cacheprovider",
+        "tests/test_engine.py",
+        "tests/test_measures.py",
+        "-k",
+        chosen,
+    ]
+    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
+    done = subprocess.run(
+        line, cwd=ROOT, env=environment, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout[-3000:]

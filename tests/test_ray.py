@@ -1,0 +1,212 @@
+"""Real actors, on a private local Ray."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from itertools import islice
+
+import psutil
+import pytest
+from support import COMMAND, ROOT, command, values
+
+import gbs_dist
+from gbs_dist import Result, api
+from gbs_dist.runtime import local_ray
+
+QUICKSTART = ROOT / "jobs/quickstart.toml"
+ENDLESS = ("analyze", "random:n=900,tests=300", "--measure", "gbs", "--json")
+HARD = "random:n=500,tests=100"  # some seconds
+
+
+def test_results_are_the_same_in_process_and_on_one_and_two_actors(tmp_path):
+    def figures(workers):
+        job = gbs_dist.run(QUICKSTART, tmp_path / str(workers), workers=workers)
+        return [(one.source, values(one), one.claims) for one in job.results()]
+
+    here = figures(0)
+    assert len(here) >= 30 and figures(1) == figures(2) == here
+    assert not psutil.Process().children()
+
+
+def test_one_problem_is_solved_by_two_actors():
+    source = "random:n=250,tests=110"
+    shared = gbs_dist.analyze(source, "gbs,depth_by_hypothesis", workers=2)
+    alone = gbs_dist.analyze(source, "gbs,depth_by_hypothesis", workers=0)
+    assert shared.document["workers"] == 2
+    assert shared.exact and shared.document["measures"] == alone.document["measures"]
+
+
+def test_a_long_search_moves_to_the_actors_by_itself(monkeypatch):
+    monkeypatch.setattr(api, "_MOVE_AFTER_SECONDS", 0)
+    monkeypatch.setattr(api, "cores", lambda: 2)
+    result = gbs_dist.analyze("random:n=900,tests=300", "gbs", time_limit=12)
+    assert result.document["workers"] >= 2 and result.stopped == "time limit"
+
+
+def test_if_ray_does_not_start_the_search_stays_and_a_job_says_why(monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr(api, "_MOVE_AFTER_SECONDS", 0)
+    monkeypatch.setattr(api, "cores", lambda: 2)
+    monkeypatch.setattr(local_ray.sys, "executable", shutil.which("false"))
+    assert gbs_dist.analyze("random:n=250,tests=110", "gbs", progress=True).exact
+    assert "Ray did not start" in capsys.readouterr().err
+    with pytest.raises(gbs_dist.WorkerError):
+        gbs_dist.run(QUICKSTART, tmp_path)
+
+
+def eventually(condition):
+    for _ in range(1200):
+        if found := condition():
+            return found
+        time.sleep(0.1)
+    raise AssertionError("it never happened")
+
+
+def alive(processes):
+    def running(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return list(filter(running, processes))
+
+
+@contextmanager
+def searching(*arguments):
+    """A command whose two actors are at work. Yields it, its actors, and all that it started."""
+
+    def busy_actors():
+        try:
+            found = [
+                one
+                for one in started.children(recursive=True)
+                if "_Actor.handle" in one.name() + " ".join(one.cmdline())
+            ]
+        except psutil.Error:
+            return None
+        return len(found) == 2 and found
+
+    line = [*COMMAND, *map(str, arguments), "--workers", "2"]
+    with psutil.Popen(line, stdout=subprocess.PIPE, text=True, start_new_session=True) as started:
+        try:
+            yield started, eventually(busy_actors), started.children(recursive=True)
+        finally:
+            if started.poll() is None:
+                started.kill()
+
+
+def test_ctrl_c_gives_bounds_and_leaves_nothing_running():
+    with searching(*ENDLESS) as (started, _, below):
+        listening = {
+            connection.laddr.ip
+            for process in alive(below)
+            for connection in process.net_connections()
+            if connection.status == psutil.CONN_LISTEN
+        }
+        os.killpg(started.pid, signal.SIGINT)  # as a terminal does
+        result = Result(json.loads(started.communicate()[0]))
+    assert listening and listening <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert (started.returncode, result.stopped, alive(below)) == (130, "interrupted", [])
+    assert 10 <= result["worst_max"].lower < result["worst_max"].upper
+
+
+def test_a_killed_command_leaves_nothing_running():
+    with searching(*ENDLESS) as (started, _, below):
+        started.kill()
+    assert len(below) > 3 and eventually(lambda: not alive(below))
+
+
+def test_a_killed_actor_has_its_shard_done_again():
+    with searching("analyze", HARD, "--measure", "gbs", "--json") as (started, actors, _):
+        actors[0].kill()
+        result = Result(json.loads(started.communicate()[0]))
+    assert values(result) == values(gbs_dist.analyze(HARD, "gbs", workers=0))
+
+
+def test_a_callers_own_ray_is_used_and_left_running(tmp_path):
+    code = """
+import tempfile, psutil, ray, gbs_dist
+from gbs_dist.runtime.local_ray import _start_ray
+with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+    _start_ray(folder, 2)
+    result = gbs_dist.analyze("polygon:m=8", workers=2, progress=True)
+    print(result["k"], ray.get(ray.remote(lambda: "alive").remote()))
+    ray.shutdown()
+"""
+    environment = local_ray.private_environment()
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=environment, capture_output=True, text=True, check=False
+    )
+    assert done.stdout.splitlines()[-1] == "10 alive", done.stderr
+    assert "local Ray" not in done.stderr
+
+
+def test_local_ray_contacts_nothing_and_makes_no_noise(tmp_path):
+    """Traced inside a network namespace, so that even a failure reaches nobody."""
+    sealed = [
+        "unshare",
+        "--map-root-user",
+        "--net",
+        "sh",
+        "-c",
+        'ip link set lo up && exec "$@"',
+        "sh",
+    ]
+    if (
+        not shutil.which("unshare")
+        or subprocess.run([*sealed, "strace", "-V"], capture_output=True, check=False).returncode
+    ):
+        assert not os.environ.get("CI"), "this needs unshare, ip and strace"
+        pytest.skip("needs unshare, ip and strace")
+    from gbs_dist.engine.jit import cache_folder  # noqa: PLC0415
+
+    gbs_dist.analyze("three_points")
+    (home := tmp_path / "home").mkdir()
+    trace = [
+        "strace",
+        "-f",
+        "--seccomp-bpf",
+        "-qq",
+        "-e",
+        "trace=connect,bind,sendto,sendmsg,sendmmsg",
+        "-o",
+        tmp_path / "trace",
+    ]
+    line = [
+        *sealed,
+        *trace,
+        *COMMAND,
+        "run",
+        QUICKSTART,
+        "--out",
+        tmp_path / "out",
+        "--workers",
+        "2",
+    ]
+    environment = os.environ | {"HOME": str(home), "GBS_DIST_CACHE": str(cache_folder().parent)}
+    done = subprocess.run(line, env=environment, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "Starting 2 workers on local Ray.\n")
+    assert "31 cells: 31 exact" in done.stdout and not list(home.iterdir())
+    calls = (tmp_path / "trace").read_text()
+    addresses = set(re.findall(r'(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"', calls))
+    assert addresses and addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert "htons(53)" not in calls
+
+
+def test_an_interrupted_job_keeps_what_it_has(tmp_path):
+    grids = '[[grid]]\nfamily = "thresholds"\nn = [3, 4]\n[[grid]]\nfamily = "random"\nn = 900\ntests = 300\nseed = [1, 2, 3]\n'
+    (tmp_path / "job.toml").write_text(f'measures = "gbs"\n{grids}')
+    with searching("run", tmp_path / "job.toml", "--out", tmp_path) as (started, _, _):
+        eventually(lambda: (tmp_path / "journal.msgpack").read_bytes().count(b"thresholds:n=") == 2)
+        started.send_signal(signal.SIGINT)
+        started.communicate()
+    job = gbs_dist.JobResult(tmp_path, json.loads((tmp_path / "summary.json").read_text()))
+    assert started.returncode == 130 and job.summary["pending"] >= 1
+    assert [one.exact for one in islice(job.results(), 2)] == [True, True]
+    assert command("verify", tmp_path).returncode == 0

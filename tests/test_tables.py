@@ -1,0 +1,237 @@
+"""One table, saved in the ways that people save it."""
+
+import csv
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import gbs_dist
+from gbs_dist import InputError, Reading
+from gbs_dist.sources.source import source_of
+
+TESTS = ["hums", "hot", "lit, dimly", "smells"]
+NAMES = ["fuse", "relay", "cable", "moteur grillé", "switch", "fan"]
+CELLS = [[1, 0, 0, 1], [0, 1, 0, 0], [0, 0, 0, 0], [1, 1, 0, 1], [1, 0, 1, 0], [0, 1, 1, 1]]
+
+
+def rows(yes="1", no="0"):
+    body = [
+        [name, *(yes if cell else no for cell in row)]
+        for name, row in zip(NAMES, CELLS, strict=True)
+    ]
+    return [["fault", *TESTS], *body]
+
+
+def text(table, **dialect):
+    csv.writer(out := io.StringIO(), **{"lineterminator": "\n"} | dialect).writerows(table)
+    return out.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, encoding="utf-8", **options):
+        (tmp_path / "table.csv").write_bytes(
+            content if isinstance(content, bytes) else content.encode(encoding)
+        )
+        return source_of(tmp_path / "table.csv", Reading(**options)).build()
+
+    return read
+
+
+def is_the_table(problem):
+    assert problem.table.astype(int).tolist() == CELLS
+    assert ([names[0] for names in problem.names], list(problem.test_names)) == (NAMES, TESTS)
+    return True
+
+
+SAVED = {
+    "plain": text(rows()),
+    "semicolons": text(rows(), delimiter=";"),
+    "tabs": text(rows(), delimiter="\t"),
+    "pipes": text(rows(), delimiter="|"),
+    "spaces": text(rows(), delimiter=" "),
+    "all quoted": text(rows(), quoting=csv.QUOTE_ALL),
+    "CRLF": text(rows(), lineterminator="\r\n"),
+    "CR": text(rows(), lineterminator="\r"),
+    "no last newline": text(rows()).strip(),
+    "title": "Pump faults\n\n" + text(rows()),
+    "title with separators": "Pump faults,,,,\n,,,,\n" + text(rows()),
+    "empty rows": text([*rows()[:3], [""] * 5, [], *rows()[3:], [""] * 5]),
+    "trailing separators": text([[*row, ""] for row in rows()]),
+    "empty first column": text([["", *row] for row in rows()]),
+    "stray spaces": text([[f" {cell} " for cell in row] for row in rows()]),
+    "names last": text([[*row[1:], row[0]] for row in rows()]),
+    "row numbers": text([[at or "", *row] for at, row in enumerate(rows())]),
+    "pandas index": text([[at - 1 if at else "", *row] for at, row in enumerate(rows())]),
+    "decimal commas": text(rows("1,0", "0,0"), delimiter=";"),
+} | {
+    f"{yes}/{no}": text(rows(yes, no))
+    for yes, no in [
+        ("TRUE", "false"),
+        ("Yes", "NO"),
+        ("y", "n"),
+        ("T", "F"),
+        ("+", "-"),
+        ("+", "\N{MINUS SIGN}"),
+        ("X", ""),
+        ("✓", ""),
+        ("1", ""),
+        ("1.0", "0.0"),
+        ("+1", "-1"),
+    ]
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_as_saved(read, way):
+    assert is_the_table(read(SAVED[way]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])
+def test_encodings(read, encoding):
+    assert is_the_table(read(text(rows()), encoding))
+
+
+def test_a_legacy_encoding_changes_no_cell(read):
+    assert read(text(rows()), "cp1252").table.astype(int).tolist() == CELLS
+
+
+def test_transposed(read):
+    assert is_the_table(read(text(zip(*rows(), strict=True)), transpose=True))
+
+
+@pytest.mark.parametrize("separator", [",", " ", "\t", "   ", ""])
+@pytest.mark.parametrize("header", [None, "0123", "abcd", "tfxy"])
+def test_without_names(read, separator, header):
+    lines = [header] * bool(header and separator) + [map(str, row) for row in CELLS]
+    problem = read("\n".join(separator.join(line) for line in lines))
+    assert problem.table.astype(int).tolist() == CELLS
+
+
+def test_without_a_header(read):
+    marks = rows("x", "")[1:]
+    assert read(text(rows()[1:])).table.astype(int).tolist() == CELLS
+    assert read(text(marks[2:] + marks[:2])).table.astype(int).tolist() == CELLS[2:] + CELLS[:2]
+
+
+def test_workbook_array_and_data_frame(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Pump faults"], [], *rows(1, 0)]:
+        book.active.append(row)
+    book.save(tmp_path / "table.xlsx")
+    np.save(tmp_path / "table.npy", np.asfortranarray(CELLS, float))
+    frame = pd.DataFrame(np.array(CELLS, bool), NAMES, TESTS)
+    for source in (tmp_path / "table.xlsx", frame, frame.reset_index()):
+        assert is_the_table(source_of(source, Reading()).build())
+    for source in (tmp_path / "table.npy", CELLS, 2 * np.array(CELLS) - 1, pd.DataFrame(CELLS)):
+        assert source_of(source, Reading()).build().table.astype(int).tolist() == CELLS
+
+
+@pytest.mark.parametrize("stray", ["?", "u", "yse", "", "2", "N/A"])
+@pytest.mark.parametrize("line", [2, 5])
+def test_a_stray_value_stops_and_names_the_cell_and_the_option(read, stray, line):
+    table = rows()
+    table[line - 1][1] = stray
+    with pytest.raises(InputError, match=rf"line {line}, column 2 \('hums'\).*--map"):
+        read(text(table))
+    assert is_the_table(read(text(table), map={stray: "yes"}))
+
+
+def test_a_stray_in_the_first_row_does_not_make_it_a_header(read):
+    with pytest.raises(InputError, match="line 1, column 2"):
+        read("1,?,0\n0,1,1\n1,1,0\n0,0,1\n")
+
+
+def test_a_blank_beside_ones_is_missing_where_other_columns_have_zeros(read):
+    with pytest.raises(InputError, match="line 3, column 3 .* is blank"):
+        read("name,a,b\nx,1,1\ny,0,\nz,1,\n")
+
+
+def test_categories_and_the_notes_that_tell_of_them(read):
+    extra = [["size", "side", "cost"], *zip("SMLSML", "llrrlr", "121233", strict=True)]
+    problem = read(
+        text([[*row, *more] for row, more in zip(rows(), extra, strict=True)]), ignore=["COST"]
+    )
+    assert problem.test_names[4:] == ("size=L", "size=M", "size=S", "side=l")
+    assert problem.table[1, 4:].tolist() == [False, True, False, True]
+    assert problem.notes == (
+        "cost: ignored",
+        "fault: the names of the hypotheses",
+        "size: categorical, a test for each of L, M, S",
+        "side: categorical, one test, whether it is l",
+    )
+
+
+def test_a_second_column_of_labels_is_not_guessed(read):
+    content = text([[*row, f"note {at}"] for at, row in enumerate(rows())])
+    with pytest.raises(InputError, match="--ignore 'note 0' or --categorical 'note 0'"):
+        read(content)
+    assert is_the_table(read(content, ignore=["6"]))
+    assert read(content, categorical=["note 0"]).tests == 10
+    assert read(content, name="note 0", ignore=["fault"]).name(0) == "note 1"
+
+
+def test_equal_rows_merge_and_repeated_names_are_told_apart(read, cli, tmp_path):
+    problem = read("name,a,a\nfrog,1,0\ntoad,1,0\nfrog,0,1\nnewt,0,0\n")
+    assert (problem.names, problem.test_names) == (
+        (("frog", "toad"), ("frog #2",), ("newt",)),
+        ("a", "a #2"),
+    )
+    assert "count as one: frog = toad" in cli("analyze", tmp_path / "table.csv")[1]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("\n , \n", "empty"),
+        ("name,a,b\n", "no rows"),
+        ("name\nx\ny\nz\n", "no column of answers"),
+        ("a,b,c\n1,0,1\n1,0\n0,1,1\n", "line 3 has 2 cells, where most lines have 3"),
+        ("a,b\n1,0\n1,0,1\n0,1\n", "line 3 has 3 cells"),
+        ("a,b\nx,\n,\n,x\n", "line 3 is empty, and may be a hypothesis"),
+        (bytes(range(256)) * 4, "binary"),
+    ],
+)
+def test_files_that_hold_no_table(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+def test_bad_arrays(tmp_path):
+    np.save(tmp_path / "pickle.npy", np.array([[{}]], object), allow_pickle=True)
+    (tmp_path / "text.npy").write_text("1,0")
+    (tmp_path / "text.xlsx").write_text("1,0")
+    for source, message in [
+        (tmp_path / "pickle.npy", "cannot read"),
+        (tmp_path / "text.npy", "cannot read"),
+        (tmp_path / "text.xlsx", "cannot read"),
+        ([[0, 1], [2, 0]], "row 2, column 1 holds 2"),
+        ([[0, 1], [-1, 0]], "holds -1"),
+        ([[0, 1], [np.nan, 0]], "holds nan"),
+        ([[0, 1], [1]], "differ in length"),
+        ([0, 1], "two dimensions"),
+        (np.zeros((0, 3)), "no hypotheses"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            gbs_dist.analyze(source)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_mangled_files_never_crash_the_reader(read, seed):
+    generator, outcomes = np.random.default_rng(seed), set()
+    for _ in range(150):
+        content = bytearray(generator.choice(list(SAVED.values())).encode())
+        for _ in range(generator.integers(1, 6)):
+            at = generator.integers(len(content) + 1)
+            content[at : at + generator.choice([0, 1, 3, 60])] = generator.choice(
+                ['"', ",", "\n", "", "\0", "é", "1", " "]
+            ).encode()
+        try:
+            outcomes.add(read(bytes(content), transpose=generator.random() < 0.2).n > 0)
+        except InputError:
+            outcomes.add(False)
+    assert outcomes == {True, False}
