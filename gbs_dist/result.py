@@ -90,7 +90,7 @@ class Result:
         return self.measures[measure]
 
     def to_json(self) -> str:
-        return json.dumps(self.document)
+        return json.dumps(self.document, separators=(",", ":"))
 
     def __repr__(self) -> str:
         figures = "".join(f", {name}={bounds}" for name, bounds in self.measures.items())

@@ -37,6 +37,7 @@ class Taker:
 
     visit: int = 0  # the same for as long as the worker keeps its workspace
     workers: int = 1  # how many may be sharing the cell
+    idle: int = 1  # how many of them want a shard now, this one included
     alone: bool = False  # it has the reducer at hand, and no other worker has seen the cell
     seconds: float = 0.2  # the budget that the shard will get
 

@@ -71,7 +71,12 @@ def scatter(reducer, seed, workers=3, quantum=1, memory=MEMORY):
     workspaces, out = [reducer.workspace(memory) for _ in range(workers)], {}
     while not reducer.done:
         for worker in generator.permutation(workers).tolist():
-            taker = Taker(visit=worker, workers=workers, seconds=generator.choice([1e-7, 1e-5, 1]))
+            taker = Taker(
+                visit=worker,
+                workers=workers,
+                idle=workers - len(out),
+                seconds=generator.choice([1e-7, 1e-5, 1]),
+            )
             if worker not in out and (shard := reducer.take(taker)):
                 out[worker] = shard
         worker = generator.choice(list(out))

@@ -52,12 +52,26 @@ def test_every_combination_of_techniques_agrees_with_the_twin(seed):
     problem = symmetric_problem(seed) if seed % 3 else random_problem(seed, 45, 16)
     table = naive.rows_of(problem)
     truth, depths = naive.gbs(table), naive.depth_by_hypothesis(table)
-    for techniques in map(Technique, range(Technique.ALL + 1)):
+    for techniques in map(Technique, range(seed % 3, Technique.ALL + 1, 3)):
         if Technique.MEMO not in techniques and problem.n > 30:
             continue  # without a memo, these take too long
         assert figures(solve(problem, techniques), problem) == truth
         engine = solve(problem, techniques, by_hypothesis=True)
         assert (figures(engine, problem), engine.solved().depths.tolist()) == (truth, depths)
+
+
+@pytest.mark.parametrize("seed", range(300))
+def test_commuting_ties_change_nothing(seed):
+    """Tests of few rows, over a part of the table, so that ties are many and some rows untouched."""
+    generator = np.random.default_rng(seed)
+    side, rows = generator.integers(2, 7), generator.integers(5, 60)
+    touched = max(side, rows - generator.choice([0, 1, 2, 3, 5, 9, 17]))
+    table = np.eye(max(rows, touched), rows + generator.integers(2, 14), dtype=bool)
+    for test in table.T[rows:]:
+        test[generator.choice(touched, side - (generator.random() < 0.3), replace=False)] = True
+    problem = Problem.from_table(table ^ (generator.random(table.shape[1]) < 0.3))
+    plain = solve(problem, Technique.ALL & ~Technique.COMMUTING)
+    assert figures(solve(problem), problem) == figures(plain, problem)
 
 
 @pytest.mark.parametrize("rows", [63, 64, 65, 127, 128, 129, 200])
@@ -89,7 +103,7 @@ def test_shards_in_any_order_give_the_same_figures(seed):
     assert all(one.exact for one in [*known.values(), *measuring.depths(known)])
 
 
-@pytest.mark.parametrize("memory", [0, 3000, 20_000])
+@pytest.mark.parametrize("memory", [0, 3000, 10_000])
 def test_a_full_memo_is_only_slower(memory):
     problem = build("random:n=70,tests=45,density=0.08,seed=2")
     roomy, cramped = solve(problem), solve(problem, memory=memory)
@@ -147,14 +161,14 @@ def test_isomorphic_tables_share_a_key_and_others_do_not(source):
     ("source", "nodes"),
     [
         ("random:n=128,tests=100", 76585),
-        ("random:n=120,tests=80,density=0.06", 52853),
+        ("random:n=120,tests=80,density=0.06", 10275),
         ("disjunction:d=10,m=3", 121),
-        ("box:d=2,radius=7", 6185),
+        ("box:d=2,radius=7", 7697),
         ("sorting:items=6", 433),
     ],
 )
 def test_node_counts(source, nodes):
-    """These change only when the search does. If that is meant, run the benchmarks and update them."""
+    """These change only when the search does. If that is meant, benchmark it and update them."""
     assert solve(build(source)).nodes == nodes
 
 
@@ -175,7 +189,7 @@ from gbs_dist.engine.jit import on_compile
 from gbs_dist.studies.analysis import load_kernels
 def signatures():
     return [len(one.signatures) for one in gc.get_objects()
-            if isinstance(one, numba.core.registry.CPUDispatcher) and one.targetoptions.get("nogil")]
+            if isinstance(one, numba.core.registry.CPUDispatcher) and "nogil" in one.targetoptions]
 with on_compile(lambda: print("compiled")):
     load_kernels()
     before = signatures()

@@ -35,7 +35,7 @@ def test_results_are_the_same_in_process_and_on_one_and_two_actors(tmp_path):
 
 
 def test_one_problem_is_solved_by_two_actors():
-    source = "random:n=250,tests=110"
+    source = "random:n=200,tests=90"
     shared = gbs_dist.analyze(source, "gbs,depth_by_hypothesis", workers=2)
     alone = gbs_dist.analyze(source, "gbs,depth_by_hypothesis", workers=0)
     assert shared.document["workers"] == 2
@@ -45,7 +45,7 @@ def test_one_problem_is_solved_by_two_actors():
 def test_a_long_search_moves_to_the_actors_by_itself(monkeypatch):
     monkeypatch.setattr(api, "_MOVE_AFTER_SECONDS", 0)
     monkeypatch.setattr(api, "cores", lambda: 2)
-    result = gbs_dist.analyze("random:n=900,tests=300", "gbs", time_limit=12)
+    result = gbs_dist.analyze("random:n=900,tests=300", "gbs", time_limit=10)
     assert result.document["workers"] >= 2 and result.stopped == "time limit"
 
 
@@ -53,7 +53,7 @@ def test_if_ray_does_not_start_the_search_stays_and_a_job_says_why(monkeypatch, 
     monkeypatch.setattr(api, "_MOVE_AFTER_SECONDS", 0)
     monkeypatch.setattr(api, "cores", lambda: 2)
     monkeypatch.setattr(local_ray.sys, "executable", shutil.which("false"))
-    assert gbs_dist.analyze("random:n=250,tests=110", "gbs", progress=True).exact
+    assert gbs_dist.analyze("random:n=200,tests=90", "gbs", progress=True).exact
     assert "Ray did not start" in capsys.readouterr().err
     with pytest.raises(gbs_dist.WorkerError):
         gbs_dist.run(QUICKSTART, tmp_path)
@@ -200,8 +200,12 @@ def test_local_ray_contacts_nothing_and_makes_no_noise(tmp_path):
 
 
 def test_an_interrupted_job_keeps_what_it_has(tmp_path):
-    grids = '[[grid]]\nfamily = "thresholds"\nn = [3, 4]\n[[grid]]\nfamily = "random"\nn = 900\ntests = 300\nseed = [1, 2, 3]\n'
-    (tmp_path / "job.toml").write_text(f'measures = "gbs"\n{grids}')
+    (tmp_path / "job.toml").write_text("""
+        measures = "gbs"
+        grid = [
+            { family = "thresholds", n = [3, 4] },
+            { family = "random", n = 900, tests = 300, seed = [1, 2, 3] },
+        ]""")
     with searching("run", tmp_path / "job.toml", "--out", tmp_path) as (started, _, _):
         eventually(lambda: (tmp_path / "journal.msgpack").read_bytes().count(b"thresholds:n=") == 2)
         started.send_signal(signal.SIGINT)

@@ -146,7 +146,7 @@ def test_a_stray_in_the_first_row_does_not_make_it_a_header(read):
 
 
 def test_a_blank_beside_ones_is_missing_where_other_columns_have_zeros(read):
-    with pytest.raises(InputError, match="line 3, column 3 .* is blank"):
+    with pytest.raises(InputError, match=r"line 3, column 3 .* is blank"):
         read("name,a,b\nx,1,1\ny,0,\nz,1,\n")
 
 

@@ -77,7 +77,7 @@ def root(witnesses, name):
 
 def weaken_a_leaf(proof):
     tree = proof["trees"][0]
-    tree[-1] //= 1000
+    tree[-1] = 0
 
 
 def one_way_only(alpha):
@@ -144,7 +144,7 @@ ALTERATIONS = {
         lambda w: weaken_a_leaf(w["beta_star"]["proof"]),
         lambda w: w["beta_star"]["proof"]["trees"][0].pop(),
         lambda w: w["beta_star"]["proof"]["trees"][0].append(0),
-        lambda w: w["beta_star"]["proof"].update(trees=[[0]]),
+        lambda w: w["beta_star"]["proof"].update(trees=[[0, 1]]),
         lambda w: w["beta_star"]["proof"].update(trees=[]),
         lambda w: w["beta_star"]["proof"].update(last_is_relaxed=False),
     ],

@@ -25,7 +25,9 @@ from gbs_dist.engine.lanes import LANES, lane_max, lanes_equal, load, lowest_bit
 from gbs_dist.engine.packing import FREE, SCALE, Packing, Reals
 from gbs_dist.engine.table import Table, answer, padded, weight_of_ones
 
-BRANCH = -1  # in a proof: BRANCH, decision; or a leaf: count, then (constraint, weight) pairs
+# A proof holds branches (BRANCH, decision) and leaves (count, denominator, then that many pairs of
+# a constraint and its weight).
+BRANCH = -1
 
 _ONE = 1 << 24  # y in fixed point
 _SLACK = _ONE >> 13
@@ -143,7 +145,13 @@ def _overfull(lp: Packing, count: int, cap: int, rows: Words, listed: int) -> in
 @inner
 def _close(stack: _Stack, lp: Packing, count: int, cap: int, goal: int, total: float) -> bool:
     """End the branch, and write its weights, if they prove that it holds nothing."""
-    if not (total * SCALE < goal and packing.proves_below(lp, count, cap, goal)):
+    proven, scale = False, 1
+    if total * SCALE < goal:
+        scale = packing.simple_scale(lp, count)
+        proven = packing.proves_below(lp, count, cap, goal, scale)
+        if not proven and scale != SCALE:
+            proven, scale = packing.proves_below(lp, count, cap, goal, SCALE), SCALE
+    if not proven:
         ones = possible = 0
         for row in range(len(lp.fixed)):
             stack.chosen[ones] = row
@@ -152,10 +160,12 @@ def _close(stack: _Stack, lp: Packing, count: int, cap: int, goal: int, total: f
         overfull = _overfull(lp, count, cap, stack.chosen, ones)
         if overfull < 0 and possible * SCALE >= goal:
             return False
+        scale = 1
         for constraint in range(count):
-            lp.weights[constraint] = len(lp.fixed) * SCALE if constraint == overfull else 0
+            lp.weights[constraint] = len(lp.fixed) if constraint == overfull else 0
     start = stack.counters[_PROOF]
     _write(stack, 0)
+    _write(stack, scale)
     for constraint in range(count):
         if lp.weights[constraint]:
             stack.proof[start] += 1

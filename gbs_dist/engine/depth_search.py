@@ -1,6 +1,6 @@
 """The depth search: a loop over an explicit stack, which stops when its budget is spent."""
 
-from gbs_dist.engine.expand import expand, remember_set, room_needed, set_depths, settle_small
+from gbs_dist.engine.expand import expand, remember_set, room_needed, settle_small
 from gbs_dist.engine.frames import (
     CHOOSING,
     DESCENDING,
@@ -104,6 +104,8 @@ def _pop(search: Search, frame: Record) -> Outcome:
     if frame.role == SEARCHING and control.memo:
         remember_set(search, frame, outcome, cost)
     if frame.role == SEARCHING and frame.entry_at != frame.set_entry_at:
+        # Counted in full, the labelling below would make labelling seem to pay for itself.
+        cost -= (control.shape_work - frame.shapes_started) // 2
         space[frame.entry_at + COST] = cost
         remember(search.memo, space, frame.entry_at)
         search.shape_credit[bit_length(size)] += cost * frame.dropped_ties // frame.ties
@@ -144,8 +146,6 @@ def advance(search: Search, nodes: int, work: int, role: int) -> int:
         elif child == CHOOSING:
             list_rows(table.space, frame.end, words_for(table.rows), search.rows)
             _emit(search, ~table.space[table.at + search.rows[0]])
-        elif control.by_hypothesis:
-            set_depths(search, table, frame.end, outcome.worst_max)
         if settled:
             _absorb(search, frame, outcome)
     return FINISHED

@@ -37,8 +37,7 @@ from gbs_dist.engine.table import (
 )
 
 UNLIMITED = 1 << 60
-_OFFER_COST = 20_000  # cheaper entries take less to find again than to send
-_OFFER_WORTH = 30
+_USUAL_WORDS = 500  # a longer entry is offered only if its cost is greater in proportion
 _OFFER_WORDS = 1 << 20
 
 
@@ -82,7 +81,7 @@ class DepthEngine:
             control=np.zeros(1, CONTROL),
             frames=np.zeros(table.rows + 2, FRAME),
             space=new_words(0),
-            memo=memo.new_memo(memory * 3 // 4),
+            memo=memo.new_memo(memory * 2 // 3),
             labelling=new_labelling(table.rows, table.tests),
             shape_credit=np.zeros(64, np.int64),
             depths=np.zeros(table.rows, np.int64),
@@ -93,7 +92,7 @@ class DepthEngine:
         self._control: Record = self._search.control[0]
         self._control["by_hypothesis"] = by_hypothesis
         self._control["root_words"] = words_for(table.rows)
-        self._control["shape_room"] = memory // 4 // 8
+        self._control["shape_room"] = memory // 3 // 8
         for name, technique in Technique.__members__.items():
             if technique != Technique.ALL:
                 self._control[name.lower()] = technique in techniques
@@ -156,10 +155,12 @@ class DepthEngine:
         """Take in entries from engines of the same table and `by_hypothesis`."""
         memo.learn(self._search.memo, entries)
 
-    def offer(self) -> Words:
+    def offer(self, least_cost: int) -> Words:
         """The costly entries found since the last call, for other engines to learn."""
         out = np.empty(_OFFER_WORDS, np.int64)
-        return out[: memo.offer(self._search.memo, _OFFER_COST, _OFFER_WORTH, out)].copy()
+        return out[
+            : memo.offer(self._search.memo, least_cost, least_cost // _USUAL_WORDS, out)
+        ].copy()
 
     def _begin(self, rows: Words, role: int) -> Table:
         self._rows, table = rows, subtable(self._table, rows)

@@ -1,5 +1,6 @@
 """One node of the depth search: settle a version space, or push a frame for its ties."""
 
+from gbs_dist.engine.commuting import keep_overlapping_ties, may_commute
 from gbs_dist.engine.frames import CHOOSING, PART, SEARCHING, Aim, Search, depths_at, outcome_at
 from gbs_dist.engine.jit import Record, Words, inline, inner
 from gbs_dist.engine.lanes import LANES, lanes_equal, load, lowest_bit, mix
@@ -7,13 +8,12 @@ from gbs_dist.engine.memo import COST, KEY, LENGTH, find, remember, seal
 from gbs_dist.engine.outcome import (
     OUTCOME_WORDS,
     Outcome,
-    chain,
     no_ties,
     read_outcome,
     write_outcome,
 )
 from gbs_dist.engine.shapes import draft_shape, drop_symmetric_ties
-from gbs_dist.engine.small_sets import TINY, is_tiny, shallow_outcome, tiny_outcome
+from gbs_dist.engine.small_sets import TINY, is_tiny, shallow_depths, shallow_outcome, tiny_outcome
 from gbs_dist.engine.table import (
     Table,
     answer,
@@ -31,6 +31,7 @@ from gbs_dist.engine.table import (
 
 _ROW_BITS = 21  # three row numbers fit in a word
 _LEAST_SHAPE = 8
+_SMALL_TABLE = 1 << 18
 _TRIAL_SHARE = 128  # each size may spend this fraction of all work on shapes that do not pay
 
 
@@ -46,30 +47,38 @@ def _scan_work(table: Table) -> int:
 
 
 @inline
-def settle_small(search: Search, table: Table, mask_at: int, size: int) -> tuple[bool, Outcome]:
-    """Try to settle a set before any key is made for it."""
-    control = search.control[0]
-    if size == 1 or (size <= 3 and control.small_sets):
-        return True, chain(size)
-    if size > 2 * TINY or not control.small_sets:
-        return False, no_ties()
-    control.work += _scan_work(table)
-    smaller = smaller_sides(table, mask_at, size, search.sides)
-    if is_tiny(size, smaller):
-        outcome = tiny_outcome(size, smaller)
-    elif size - smaller <= TINY and table.rows <= 64:
-        control.work += 8 * _scan_work(table)
-        outcome = shallow_outcome(table, table.space[mask_at], size, smaller, search.sides)
-    else:
-        return False, no_ties()
-    return _tells_enough(control, size, smaller, outcome), outcome
+def _repack_work(table: Table, size: int) -> int:
+    return table.tests * (size // 24 + 3)
 
 
 @inline
-def _tells_enough(control: Record, size: int, smaller: int, outcome: Outcome) -> bool:
-    """Depths by hypothesis follow from an outcome only if every row can be the deepest."""
-    level = smaller == 1 or outcome.total_max == size * outcome.worst_max
-    return level or not control.by_hypothesis
+def settle_small(search: Search, table: Table, mask_at: int, size: int) -> tuple[bool, Outcome]:
+    """Try to settle a set before any key is made for it."""
+    control, smaller = search.control[0], 1
+    if size > (2 * TINY if control.small_sets else 1):
+        return False, no_ties()
+    if size > 3:
+        control.work += _scan_work(table)
+        smaller = smaller_sides(table, mask_at, size, search.sides)
+    if _is_level(control, size, smaller):
+        outcome = tiny_outcome(size, smaller)
+        if control.by_hypothesis:
+            set_depths(search, table, mask_at, outcome.worst_max)
+        return True, outcome
+    if size - smaller > TINY or table.rows > 64:
+        return False, no_ties()
+    control.work += 8 * _scan_work(table)
+    if control.by_hypothesis:
+        control.work += 8 * _scan_work(table)
+        shallow_depths(table, table.space[mask_at], smaller, search.sides, search.depths)
+    return True, shallow_outcome(table, table.space[mask_at], size, smaller, search.sides)
+
+
+@inline
+def _is_level(control: Record, size: int, smaller: int) -> bool:
+    """Whether the best split settles a set. If depths are wanted, all rows must have the same."""
+    same_depths = smaller <= 1 or 2 * smaller == size
+    return is_tiny(size, smaller) and (same_depths or not control.by_hypothesis)
 
 
 @inline
@@ -131,10 +140,12 @@ def remember_set(search: Search, frame: Record, outcome: Outcome, cost: int) -> 
 @inline
 def _compact(search: Search, frame: Record, table: Table) -> Table:
     """Give the frame a table of its own, and a mask of all its rows."""
-    space, size, scratch = search.space, frame.size, search.labelling
+    space, size, scratch = search.space, frame.size, search.labelling.colouring
     into = Table(space, padded(frame.end), size, table.tests)
-    tests = repack(table, search.rows, into, True, scratch.hashes, scratch.slots)
-    search.control[0].work += table.tests * (size // 24 + 3)
+    # A test that splits off one row is only ever asked in a chain, which needs no search.
+    least = 2 if frame.role == SEARCHING and search.control[0].small_sets else 1
+    tests = repack(table, search.rows, into, least, scratch.hashes, scratch.slots)
+    search.control[0].work += _repack_work(table, size)
     frame.table_at, frame.table_rows, frame.table_tests = into.at, size, tests
     frame.mask_at = into.at + table_size(size, tests)
     frame.end = frame.mask_at + words_for(size)
@@ -155,11 +166,17 @@ def _worth_compacting(table: Table, size: int) -> bool:
 @inline
 def _worth_labelling(search: Search, frame: Record) -> bool:
     control = search.control[0]
-    if not control.shapes or frame.end > control.shape_room:
+    # A large table may fill the room for keys, but must leave some to the small ones below it.
+    room = control.shape_room - (control.shape_room >> 3) * (
+        table_size(frame.size, frame.table_tests) > _SMALL_TABLE
+    )
+    if not control.shapes or frame.end > room:
         return False
     if not control.thrift:
         return True
-    credit = search.shape_credit[bit_length(frame.size)]
+    # What paid among larger sets is worth a try among smaller ones.
+    size_class = bit_length(frame.size)
+    credit = search.shape_credit[size_class] + max(0, search.shape_credit[size_class + 1]) // 16
     return bool(frame.size >= _LEAST_SHAPE and credit + control.work // _TRIAL_SHARE >= 0)
 
 
@@ -172,7 +189,8 @@ def _side_word(table: Table, test: int, mask_at: int, word: int, flip: int) -> i
 @inline
 def _list_ties(search: Search, frame: Record, table: Table, only_one: bool) -> None:
     """List the most even tests, but only the leftmost of those that split the set alike."""
-    space, hashes, slots = search.space, search.labelling.hashes, search.labelling.slots
+    scratch = search.labelling.colouring
+    space, hashes, slots = search.space, scratch.hashes, scratch.slots
     at, found, words, first = frame.end, 0, words_for(table.rows), search.rows[0]
     for block in range(0, table.tests, LANES):
         lanes = lanes_equal(load(search.sides, block), frame.smaller)
@@ -207,9 +225,10 @@ def _list_ties(search: Search, frame: Record, table: Table, only_one: bool) -> N
 
 @inline
 def _charge_shapes(search: Search, size: int, saved: int) -> None:
-    spent = search.labelling.work[0]
-    search.labelling.work[0] = 0
+    spent = search.labelling.colouring.work[0]
+    search.labelling.colouring.work[0] = 0
     search.control[0].work += spent
+    search.control[0].shape_work += spent
     search.shape_credit[bit_length(size)] += saved - spent
 
 
@@ -220,7 +239,7 @@ def _drop_ties(search: Search, frame: Record, table: Table) -> None:
         table, search.labelling, space, frame.entry_at, frame.ties_at, ties
     )
     frame.dropped_ties = ties - frame.ties
-    _charge_shapes(search, frame.size, 0)
+    _charge_shapes(search, frame.size, frame.dropped_ties * _repack_work(table, frame.size))
 
 
 @inline
@@ -255,6 +274,7 @@ def expand(
     frame = search.frames[control.height]
     frame.table_at, frame.table_rows, frame.table_tests = table.at, table.rows, table.tests
     frame.mask_at, frame.size, frame.started = mask_at, size, control.work
+    frame.shapes_started = control.shape_work
     frame.role, frame.step, frame.dropped_ties, frame.orbits_at = role, 0, 0, -1
     whole, leftmost = role == SEARCHING, role == CHOOSING and control.aim == Aim.LEFTMOST.value
     list_rows(space, mask_at, words_for(table.rows), search.rows)
@@ -271,14 +291,13 @@ def expand(
         table = _compact(search, frame, table)
     control.work += 30 + 2 * _scan_work(table)
     frame.smaller = smaller = smaller_sides(table, frame.mask_at, size, search.sides)
-    if whole and control.small_sets and is_tiny(size, smaller):
+    if whole and control.small_sets and _is_level(control, size, smaller):
         outcome = tiny_outcome(size, smaller)
-        if _tells_enough(control, size, smaller, outcome):
-            if control.by_hypothesis:
-                set_depths(search, table, frame.mask_at, outcome.worst_max)
-            if control.memo:
-                remember_set(search, frame, outcome, control.work - frame.started)
-            return True, outcome
+        if control.by_hypothesis:
+            set_depths(search, table, frame.mask_at, outcome.worst_max)
+        if control.memo:
+            remember_set(search, frame, outcome, control.work - frame.started)
+        return True, outcome
 
     symmetric, order = False, search.rows
     only_one = leftmost or (role == CHOOSING and is_tiny(size, smaller))
@@ -295,6 +314,19 @@ def expand(
             return True, outcome
 
     _list_ties(search, frame, table, only_one)
+    commutes = control.commuting and role != PART and not control.by_hypothesis
+    if commutes and may_commute(size, smaller, frame.ties):
+        control.work += 4 * frame.ties * (smaller + words_for(table.rows))
+        frame.ties = keep_overlapping_ties(
+            table,
+            frame.mask_at,
+            size,
+            smaller,
+            frame.ties_at,
+            frame.ties,
+            search.sides,
+            search.labelling.colouring.sums,
+        )
     if symmetric and control.orbits and frame.ties > 1:
         _drop_ties(search, frame, table)
     _push(search, frame, table, order)

@@ -21,8 +21,9 @@ class Technique(IntFlag):
     SMALL_SETS = 4
     SHAPES = 8
     ORBITS = 16
-    THRIFT = 32  # label shapes only at the sizes where that has been paying
-    ALL = 63
+    COMMUTING = 32
+    THRIFT = 64  # label shapes only at the sizes where that has been paying
+    ALL = 127
 
 
 class Aim(IntEnum):
@@ -54,6 +55,7 @@ CONTROL = _record(
     "shape_room",  # no shape is drafted above this place
     "height",
     "nodes",
+    "shape_work",  # the part of the work that went on labelling
     "work",  # roughly nanoseconds, and the same on every machine
 )
 
@@ -78,6 +80,7 @@ FRAME = _record(
     "orbits_at",  # for each member, a row that stands for its orbit
     "end",
     "started",
+    "shapes_started",
 )
 
 

@@ -104,6 +104,7 @@ lane_numbers = intrinsic(lambda _typing: _typed(lambda _: _VECTOR(list(range(LAN
 
 # From lanes to a word. A comparison gives one bit for each lane.
 lane_sum = _reduction("add")
+lane_or = _reduction("or")
 lane_max = _reduction("smax")
 lanes_equal = _comparison("==")
 lanes_less = _comparison("<")

@@ -17,7 +17,7 @@ from gbs_dist.engine.jit import Words, inline, inner
 
 Reals = NDArray[np.float64]
 
-SCALE = 1 << 30  # the denominator of rounded weights
+SCALE = 1 << 30  # the denominator of goals, and the finest for weights
 FREE = -1
 _TOLERANCE = 1e-9
 _HEAVIEST = 1024.0  # keeps the integer sums within a word
@@ -39,7 +39,7 @@ class Packing(NamedTuple):
     pivot_column: Reals
     heap: Words
     ratios: Reals
-    weights: Words  # the duals, times SCALE
+    weights: Words  # the duals, rounded to whole numbers by `proves_below`
     covered: Words
 
 
@@ -217,15 +217,28 @@ def solve(lp: Packing, count: int, goal: float) -> tuple[float, int]:
         pivots += 1
 
 
+@inline
+def simple_scale(lp: Packing, count: int) -> int:
+    """A small common denominator of the duals, which keeps certificates short; else SCALE."""
+    for scale in (1, 2, 6, 12, 60, 840):
+        fits = True
+        for constraint in range(count):
+            dual = -lp.gain[len(lp.fixed) + constraint] * scale
+            fits &= abs(dual - np.floor(dual + 0.5)) < 1e-3
+        if fits:
+            return scale
+    return SCALE
+
+
 @inner
-def proves_below(lp: Packing, count: int, cap: int, goal: int) -> bool:
-    """Whether the duals prove, in integers, that the sum of y is below goal / SCALE."""
+def proves_below(lp: Packing, count: int, cap: int, goal: int, scale: int) -> bool:
+    """Whether the duals, as multiples of 1 / scale, prove the sum of y below goal / SCALE."""
     rows, bound = len(lp.fixed), 0
     for row in range(rows):
         lp.covered[row] = 0
     for constraint in range(count):
         dual = -lp.gain[rows + constraint]
-        weight = int(min(dual, _HEAVIEST) * SCALE + 0.5) if dual > _TOLERANCE else 0
+        weight = int(min(dual, _HEAVIEST) * scale + 0.5) if dual > _TOLERANCE else 0
         lp.weights[constraint] = weight
         bound += weight * cap
         if bound >> 61:
@@ -234,11 +247,11 @@ def proves_below(lp: Packing, count: int, cap: int, goal: int) -> bool:
             for row in range(rows):
                 lp.covered[row] += weight * lp.sides[constraint, row]
     for row in range(rows):
-        gain = SCALE - lp.covered[row]
+        gain = scale - lp.covered[row]
         # Counting a loss as smaller than it is leaves the bound valid, and within a word.
         gain = max(gain, -(1 << 41) if lp.fixed[row] == 1 else 0)
         bound += gain if lp.fixed[row] != 0 else 0
-    return bound < goal
+    return bound < goal if scale == SCALE else max(0, min(bound, 1 << 32)) * SCALE < goal * scale
 
 
 @inline

@@ -164,22 +164,20 @@ def new_slots(entries: int) -> Words:
 
 
 @inner
-def repack(
-    table: Table, rows: Words, into: Table, complement: bool, hashes: Words, slots: Words
-) -> int:
+def repack(table: Table, rows: Words, into: Table, least: int, hashes: Words, slots: Words) -> int:
     """Gather rows into a table of their own, and return how many tests it keeps.
 
-    The leftmost of equal tests stays. With `complement`, tests that split the rows alike are
-    equal, and constant tests go.
+    Tests with a side of fewer than `least` rows go, and the leftmost of equal tests stays. Unless
+    `least` is 0, complementary tests count as equal.
     """
-    gather(table, rows, into, complement, hashes)
+    gather(table, rows, into, least > 0, hashes)
     space, span = into.space, words_for(into.rows) * LANES
     wrap, kept = clear_slots(slots, table.tests), 0
     for test in range(table.tests):
         at, digest, ones = test_at(into, test), hashes[test], 0
         for step in range(0, span, LANES):
-            ones |= space[at + step]
-        if complement and ones == 0:
+            ones += popcount(space[at + step])
+        if min(ones, into.rows - ones) < least:
             continue
         slot = digest & wrap
         while slots[slot] >= 0:
@@ -217,10 +215,8 @@ def _fill(packed: NDArray[np.uint8], table: Table) -> None:
 
 
 @kernel
-def _repack(
-    table: Table, rows: Words, into: Table, complement: bool, hashes: Words, slots: Words
-) -> int:
-    return repack(table, rows, into, complement, hashes, slots)
+def _repack(table: Table, rows: Words, into: Table, least: int, hashes: Words, slots: Words) -> int:
+    return repack(table, rows, into, least, hashes, slots)
 
 
 @kernel
@@ -247,18 +243,18 @@ def _new_table(rows: int, tests: int) -> Table:
     return Table(new_words(table_size(rows, tests)), 0, rows, tests)
 
 
-def subtable(table: Table, rows: Words, complement: bool = True) -> Table:
+def subtable(table: Table, rows: Words, least: int = 1) -> Table:
     """`repack`, into fresh memory."""
     into = _new_table(len(rows), table.tests)
     hashes, slots = new_words(padded(table.tests)), new_slots(table.tests)
-    return into._replace(tests=_repack(table, rows, into, complement, hashes, slots))
+    return into._replace(tests=_repack(table, rows, into, least, hashes, slots))
 
 
 def distinct_tests(packed: NDArray[np.uint8], tests: int) -> Table:
     """The table of a problem, with equal tests merged and all others as they are."""
     table = _new_table(len(packed), tests)
     _fill(packed, table)
-    return subtable(table, np.arange(table.rows), complement=False)
+    return subtable(table, np.arange(table.rows), least=0)
 
 
 def blocks(table: Table) -> Words:

@@ -97,7 +97,7 @@ class Coherence(SerialSearch):
             return
         answers = columns(table, self._tests)[:, self._demands >> 1].T
         payoff = answers == (self._demands & 1)[:, None]
-        if (solutions := self._game.solve(payoff)) is not None:
+        if (solutions := self._game.solve(payoff, workspace.kept)) is not None:
             self._stuck = not any(self._try(table, solution) for solution in solutions)
 
     def _try(self, table: Table, solution: Strategies) -> bool:

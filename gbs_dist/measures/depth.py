@@ -86,7 +86,8 @@ class DepthSearch(Search):
         self._by_key: dict[bytes, _Node] = {}
         self._made = 0
         self._root = self._new_node(np.arange(problem.n), problem.tests, None)
-        self._parts = [Part(self._root.number, self._root.rows, None, 0)]
+        # By the visit whose memo knows most about them, shallowest first.
+        self._parts = {-1: [Part(self._root.number, self._root.rows, None, 0)]}
 
     @property
     def done(self) -> bool:
@@ -106,28 +107,36 @@ class DepthSearch(Search):
         return iter(())  # trees are traced afterwards, by a search of their own
 
     def take(self, taker: Taker) -> DepthShard | None:
-        """A worker's own parts, deepest first, or else some of the shallowest part there is."""
-        own = [at for at, part in enumerate(self._parts) if part.visit == taker.visit]
-        room, taken = int(taker.seconds * _WORK_A_SECOND), []
-        for at in own[: -_MOST_PARTS - 1 : -1] or range(min(1, len(self._parts))):
-            part = self._parts.pop(at)
-            if part.ties is not None:
-                ties = max(1, min(room // max(1, part.tie_work), len(part.ties)))
-                if part.work * taker.workers > room:  # enough to be worth sharing
-                    ties = min(ties, -(-len(part.ties) // taker.workers))
-                if ties < len(part.ties):
-                    self._parts.insert(at, replace(part, ties=part.ties[ties:]))
-                    part, room = replace(part, ties=part.ties[:ties]), 0
-            taken.append(part)
-            room -= part.work
-            if room <= 0:
+        """A worker's own parts, deepest first, or else some of the largest that another has."""
+        if not self._parts:
+            return None
+        owner = taker.visit
+        if owner not in self._parts:
+            owner = max(self._parts, key=lambda visit: self._parts[visit][0].work)
+        parts, at = self._parts[owner], -1 if owner == taker.visit else 0
+        turn = room = int(taker.seconds * _WORK_A_SECOND)
+        taken: list[Part] = []
+        while parts and (not taken or (room > 0 and at and len(taken) < _MOST_PARTS)):
+            part = parts[at]
+            ties = 1 if part.ties is None else len(part.ties)
+            share = -(-ties // taker.idle) if 4 * part.work > turn else ties
+            share = max(1, min(share, room // max(1, part.tie_work)))
+            if part.ties is not None and share < ties:
+                parts[at] = replace(part, ties=part.ties[share:])
+                taken.append(replace(part, ties=part.ties[:share]))
                 break
-        return DepthShard(taken, taker.visit) if taken else None
+            taken.append(parts.pop(at))
+            room -= part.work
+        if not parts:
+            del self._parts[owner]
+        return DepthShard(taken, taker.visit)
+
+    def _queue(self, part: Part, visit: int) -> None:
+        self._parts.setdefault(visit, []).append(part)
 
     def fold(self, shard: DepthShard, answer: list[Answer]) -> None:
-        self._parts += [
-            replace(part, visit=shard.visit) for part in shard.parts[len(answer) :][::-1]
-        ]
+        for part in reversed(shard.parts[len(answer) :]):
+            self._queue(part, shard.visit)
         for part, (found, work) in zip(shard.parts, answer, strict=False):
             node = self._nodes[part.node]
             if isinstance(found, Solved):
@@ -159,7 +168,7 @@ class DepthSearch(Search):
             node.work += frame.work - sum(below.work for below in stack[level + 1 : level + 2])
             tie_work = 2 * frame.work // (2 * frame.ties_done + 1 + bool(frame.first_side))
             if len(frame.ties) > 1:
-                self._parts.append(Part(node.number, node.rows, frame.ties[1:], tie_work, visit))
+                self._queue(Part(node.number, node.rows, frame.ties[1:], tie_work), visit)
             first, second = (
                 self._new_node(rows, frame.live_tests - 1, node) for rows in frame.sides
             )
@@ -168,9 +177,9 @@ class DepthSearch(Search):
                 first.include(frame.first_side.outcome, first.rows, frame.first_side.depths)
                 self._settle(first)
             else:
-                self._parts.append(Part(second.number, second.rows, None, tie_work // 2, visit))
+                self._queue(Part(second.number, second.rows, None, tie_work // 2), visit)
             node = second if frame.first_side else first
-        self._parts.append(Part(node.number, node.rows, None, tie_work // 2, visit))
+        self._queue(Part(node.number, node.rows, None, tie_work // 2), visit)
 
     def _merge(self, node: _Node, frame: Unfinished) -> bool:
         """Open a node, and return whether it can wait for another of the same shape."""
@@ -210,8 +219,10 @@ class DepthSearch(Search):
             node.work += a.work + b.work
 
     def _publish(self, node: _Node, frame: Unfinished) -> None:
+        del self._by_key[_key(frame.entry)]
+        if node.work < self._lessons.least_cost:
+            return
         entry = frame.entry.copy()
-        del self._by_key[_key(entry)]
         entry[memo.COST] = node.work
         write_outcome(entry, outcome_at(entry, 0), node.outcome)
         entry[depths_at(entry, 0) :] = node.depths[node.places(frame.members)]

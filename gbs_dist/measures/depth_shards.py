@@ -17,7 +17,6 @@ class Part:
     rows: Words
     ties: Words | None  # None for the whole version space
     tie_work: int  # an estimate: for each tie, or for the whole
-    visit: int = -1  # whose memo knows most about it
 
     @property
     def work(self) -> int:

@@ -33,16 +33,28 @@ class Game:
     def __init__(self) -> None:
         self._columns: list[int] = []
         self._rows: list[int] = []
+        self._calls = 0
 
-    def solve(self, payoff: _Payoff) -> Iterator[Strategies] | None:
-        """Ever more exact solutions, or None if it takes another call to get there."""
+    def _resume(self, payoff: _Payoff) -> Any:
         solver = _solver(payoff)
-        solver.setOptionValue("simplex_iteration_limit", max(20, _PIVOT_CELLS // payoff.size))
+        solver.setOptionValue("simplex_iteration_limit", max(200, _PIVOT_CELLS // payoff.size))
         if self._rows:
             basis, (rows, columns) = highspy.HighsBasis(), payoff.shape
             basis.col_status = _statuses(self._columns, 1 + columns, _LOWER)
             basis.row_status = _statuses(self._rows, 1 + rows, _BASIC)
             solver.setBasis(basis)
+        return solver
+
+    def solve(self, payoff: _Payoff, kept: dict[object, Any]) -> Iterator[Strategies] | None:
+        """Ever more exact solutions, or None if it takes another call to get there.
+
+        The solver stays in `kept`, since building it can take longer than a call's pivots.
+        """
+        state, solver = kept.get(Game, (None, None))
+        if state != (payoff.shape, self._calls):
+            solver = self._resume(payoff)
+        self._calls += 1
+        kept[Game] = (payoff.shape, self._calls), solver
         solver.run()
         basis, status = solver.getBasis(), solver.getModelStatus()
         self._columns = [one.value for one in basis.col_status]

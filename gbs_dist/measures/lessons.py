@@ -6,6 +6,7 @@ from itertools import islice
 from gbs_dist.engine.jit import Words
 
 _MOST_WORDS = 1 << 24
+_COST_A_PAIR = 5000  # work that an entry must have taken, for each pair of workers
 
 
 class Lessons:
@@ -15,6 +16,12 @@ class Lessons:
         self._kept: deque[tuple[Words, int | None]] = deque()
         self._added = self._words = 0
         self._seen: dict[int, int] = {}
+        self.workers = 1
+
+    @property
+    def least_cost(self) -> int:
+        """Each worker's entries go to all others, so with more workers, fewer entries may go."""
+        return _COST_A_PAIR * max(2, self.workers) ** 2
 
     def add(self, entries: Words, visit: int | None = None) -> None:
         """`visit` is the one that knows them already."""

@@ -56,13 +56,13 @@ class _Turn:
     shard: Shard
     visit: int
     lessons: list[Words]
-    shared: bool  # whether other workers may learn from it
+    least_cost: int | None  # of the entries that other workers are to learn from it
 
     def run(self, workspace: Workspace, budget: Budget) -> _Reply:
         for entries in self.lessons:
             workspace.engine.learn(entries)
         answer = self.shard.run(workspace, budget)
-        lessons = workspace.engine.offer() if self.shared else None
+        lessons = workspace.engine.offer(self.least_cost) if self.least_cost else None
         return _Reply(answer, lessons, budget.used)
 
 
@@ -100,12 +100,14 @@ class Measuring:
         return Workspace(self.problem, memory, BY_HYPOTHESIS in self.measures, self._techniques)
 
     def take(self, taker: Taker) -> Shard | None:
+        self.lessons.workers = taker.workers
         for at in sorted(range(len(self._searches)), key=self._seconds.__getitem__):
             search = self._searches[at]
             if not search.done and (shard := search.take(taker)):
                 learns = isinstance(search, DepthSearch | ExtremeTrees)
                 lessons = self.lessons.unseen(taker.visit) if learns else []
-                return _Turn(at, shard, taker.visit, lessons, learns and not taker.alone)
+                least_cost = self.lessons.least_cost if learns and not taker.alone else None
+                return _Turn(at, shard, taker.visit, lessons, least_cost)
         return None
 
     def fold(self, shard: _Turn, answer: _Reply, elapsed: float) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -27,6 +27,7 @@ class Workspace:
     memory: int
     by_hypothesis: bool = False
     techniques: Technique = Technique.ALL
+    kept: dict[object, Any] = field(default_factory=dict)  # by searches, from turn to turn
 
     @cached_property
     def table(self) -> Table:

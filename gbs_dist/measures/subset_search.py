@@ -21,7 +21,7 @@ from gbs_dist.engine.packing import SCALE
 from gbs_dist.engine.table import Table, weigh_tests
 from gbs_dist.work import Budget, Document, Taker
 
-MOST_PROOF_WORDS = 4_000_000
+MOST_PROOF_WORDS = 2_000_000
 
 _Pieces = list[tuple[tuple[int, ...], Words]]  # stretches of a proof, by their place in preorder
 

@@ -61,7 +61,7 @@ class Driver:
     def run(self, tick: Callable[[], None]) -> bool:
         """Return whether it was interrupted. `tick` is called a few times a second."""
         interrupted, scheduler = threading.Event(), self._scheduler
-        started = attended = ticked = time.perf_counter()
+        started = attended = next_tick = time.perf_counter()
         with _catching_interrupts(interrupted), self._pools:
             if not scheduler.finished:
                 in_process = self._workers == 0 or self._move_after is not None
@@ -85,9 +85,9 @@ class Driver:
                 if self._move_after is not None and now - started > self._move_after:
                     self._move_after = None
                     self._start_actors()
-                if now - ticked > 4 * _TICK_SECONDS:
+                if now > next_tick:
                     tick()
-                    ticked = time.perf_counter()
+                    next_tick = now + max(4 * _TICK_SECONDS, 20 * (time.perf_counter() - now))
 
     def _start_thread(self) -> None:
         self._thread = ThreadPool(self._setup, self._events.put)

@@ -19,6 +19,7 @@ from gbs_dist.work import Cell, Reducer, Shard, Taker
 
 TURN_SECONDS = 0.2
 _GRACE_SECONDS = 0.3  # how long a stopped cell waits for the answers that are under way
+_MOST_HASTE = 16
 _MOST_TRIES = 3
 _LARGEST_BATCH = 2000
 
@@ -30,6 +31,7 @@ class _Open:
     elapsed: float  # only while some worker is on it
     since: float = 0
     out: int = 0
+    haste: float = _MOST_HASTE
     lost: list[Shard] = field(default_factory=list)
     workers: set[int] = field(default_factory=set)
 
@@ -39,7 +41,7 @@ class _Worker:
     task: Task | None = None
     cell: _Open | None = None  # whose workspace it holds
     visit: int = 0
-    retiring: bool = False
+    retired: bool = False
 
 
 class Scheduler:
@@ -57,18 +59,17 @@ class Scheduler:
         self._waiting: deque[Cell] = deque()
         self._open: list[_Open] = []
         self._workers: dict[int, _Worker] = {}
-        self._visits, self._batch_size = count(1), 1
+        self._idle: deque[int] = deque()
+        self._visits, self._batch_size, self._batches_out = count(1), 1, 0
         self._tries: Counter[int] = Counter()  # by the id of a cell or shard that was lost
         self._interrupted_at: float | None = None
 
     @property
     def finished(self) -> bool:
-        if self._interrupted_at is not None:
-            return (
-                not self._open
-                and self._clock() >= self._interrupted_at + _GRACE_SECONDS * self._batches_out()
-            )
-        return not (self._open or self._batches_out() or self._look_ahead(1))
+        if self._interrupted_at is None:
+            return not (self._open or self._batches_out or self._look_ahead(1))
+        in_grace = self._clock() < self._interrupted_at + _GRACE_SECONDS
+        return not (self._open or (self._batches_out and in_grace))
 
     @property
     def open_progress(self) -> float:
@@ -85,10 +86,13 @@ class Scheduler:
 
     def join(self, worker: int) -> None:
         self._workers[worker] = _Worker()
+        self._idle.appendleft(worker)
 
     def retire(self, worker: int) -> None:
         """Give it no more work."""
-        self._workers[worker].retiring = True
+        self._workers[worker].retired = True
+        if worker in self._idle:
+            self._idle.remove(worker)
 
     def interrupt(self) -> None:
         if self._interrupted_at is None:
@@ -103,11 +107,13 @@ class Scheduler:
                 why = "time limit" if self._interrupted_at is None else "interrupted"
                 self._end(cell, cell.reducer.result(self._elapsed(cell), why))
         tasks = []
-        # Those with a workspace go first, so that others do not take the shards it suits.
-        for number, worker in sorted(self._workers.items(), key=lambda pair: not pair[1].cell):
-            if not (worker.task or worker.retiring) and self._interrupted_at is None:
-                worker.task = self._next_task(worker)
-                tasks += [(number, worker.task)] if worker.task else []
+        # The latest to reply goes first, so that others do not take the shards that suit its memo.
+        while self._idle and self._interrupted_at is None:
+            worker = self._workers[self._idle[-1]]
+            if (task := self._next_task(worker)) is None:
+                break
+            worker.task = task
+            tasks.append((self._idle.pop(), task))
         return tasks
 
     def reply(self, number: int, reply: Reply) -> None:
@@ -116,6 +122,8 @@ class Scheduler:
         if worker is None or (task := worker.task) is None:
             return
         worker.task = None
+        if not worker.retired:
+            self._idle.append(number)
         if isinstance(task, Batch):
             assert isinstance(reply, BatchReply)
             self._take_batch(number, worker, task, reply)
@@ -133,7 +141,10 @@ class Scheduler:
         """A worker is gone. Its task is done again, unless that cell keeps losing workers."""
         worker = self._workers.pop(number, _Worker())
         failed = Failed(f"its worker was lost {_MOST_TRIES} times: {reason}")
+        if number in self._idle:
+            self._idle.remove(number)
         if isinstance(worker.task, Batch):
+            self._batches_out -= 1
             for cell in reversed(worker.task.cells):
                 self._tries[id(cell)] += 1
                 if self._tries[id(cell)] < _MOST_TRIES:
@@ -147,9 +158,6 @@ class Scheduler:
             if self._tries[id(worker.task.shard)] >= _MOST_TRIES:
                 del self._tries[id(worker.task.shard)]
                 self._end(open_cell, failed)
-
-    def _batches_out(self) -> bool:
-        return any(isinstance(worker.task, Batch) for worker in self._workers.values())
 
     def _look_ahead(self, cells: int) -> int:
         self._waiting.extend(islice(self._cells, max(0, cells - len(self._waiting))))
@@ -182,12 +190,12 @@ class Scheduler:
         self._finish(cell.cell, ending)
 
     def _next_task(self, worker: _Worker) -> Task | None:
-        held = {other.cell for other in self._workers.values() if not other.retiring}
-        for cell in [worker.cell] * bool(worker.cell) + [c for c in self._open if c not in held]:
+        for cell in (worker.cell, *(cell for cell in self._open if not cell.out)):
             if cell and (errand := self._errand(worker, cell)):
                 return errand
         if batch := self._batch():
             worker.cell = None
+            self._batches_out += 1
             return batch
         for cell in sorted(self._open, key=lambda cell: cell.out):
             if errand := self._errand(worker, cell):
@@ -195,17 +203,19 @@ class Scheduler:
         return None
 
     def _errand(self, worker: _Worker, cell: _Open) -> Errand | None:
-        if (seconds := min(self._turn_seconds, self._time_left(cell))) <= 0 < self._turn_seconds:
+        if (left := self._time_left(cell)) <= 0:
             return None
-        arrives = worker.cell is not cell
+        arrives, shared = worker.cell is not cell, not self._look_ahead(1)
+        workers, idle = (len(self._workers), len(self._idle)) if shared else (1, 1)
+        # While others wait, short turns soon give them something. If one goes on alone, they grow.
+        haste = _MOST_HASTE if cell.out else max(1, cell.haste / 2)
+        seconds = min(left, self._turn_seconds / (haste if idle > 1 else 1))
         visit = next(self._visits) if arrives else worker.visit
-        sharers = 1 if self._look_ahead(1) else sum(not w.retiring for w in self._workers.values())
-        taker = Taker(visit=visit, workers=sharers, seconds=seconds)
-        shard = cell.lost.pop() if cell.lost else cell.reducer.take(taker)
-        if shard is None:
+        taker = Taker(visit=visit, workers=workers, idle=idle, seconds=seconds)
+        if (shard := cell.lost.pop() if cell.lost else cell.reducer.take(taker)) is None:
             return None
         cell.elapsed, cell.since = self._elapsed(cell), self._clock()
-        cell.out += 1
+        cell.haste, cell.out = haste, cell.out + 1
         worker.cell, worker.visit = cell, visit
         return Errand(shard, seconds, cell.reducer.workspace(self._memory) if arrives else None)
 
@@ -220,6 +230,7 @@ class Scheduler:
 
     def _take_batch(self, number: int, worker: _Worker, batch: Batch, reply: BatchReply) -> None:
         ended = len(reply.endings)
+        self._batches_out -= 1
         for cell, ending in zip(batch.cells, reply.endings, strict=False):
             self._finish(cell, ending)
         if reply.opened:

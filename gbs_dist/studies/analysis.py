@@ -102,4 +102,4 @@ def load_kernels(measures: tuple[str, ...] = DEFAULT) -> None:
     workspace = analysis.workspace(1 << 16)
     drive(analysis, workspace, Budget(seconds=3600))
     if "engine" in vars(workspace):  # these serve only work that is shared
-        workspace.engine.learn(workspace.engine.offer())
+        workspace.engine.learn(workspace.engine.offer(1))

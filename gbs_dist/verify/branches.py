@@ -19,7 +19,7 @@ from gbs_dist.bounds import parse_rational
 from gbs_dist.verify.table import Rows, Table, expect, truth, whole
 from gbs_dist.work import Document
 
-_BRANCH, _SCALE = -1, 1 << 30
+_BRANCH = -1
 
 
 def differences(table: Table, rows: Rows, tests: list[str]) -> NDArray[np.bool_]:
@@ -66,13 +66,14 @@ def _check_tree(
         if (word := next(words)) == _BRANCH:
             apply(next(words), second=False)
             continue
+        scale = whole(next(words), 1 << 40)
         weights = [
             (whole(next(words), len(capped)), whole(next(words), 1 << 62))
             for _ in range(whole(word, len(capped) + 1))
         ]
         total = sum(weight for _, weight in weights)
-        expect(total < 1 << 62, "the weights are too large")
-        gain = np.full(rows, _SCALE, np.int64)
+        expect(total < 1 << 62 and scale > 0, "the weights are out of range")
+        gain = np.full(rows, scale, np.int64)
         for constraint, weight in weights:
             gain -= weight * capped[constraint]
         bound = cap * total + int(np.maximum(gain, 0).sum())
@@ -80,7 +81,7 @@ def _check_tree(
             int(gain[row]) * value - max(0, int(gain[row])) for row, value in fixed.items()
         )
         expect(
-            bound * goal.denominator < goal.numerator * _SCALE,
+            bound * goal.denominator < goal.numerator * scale,
             f"a leaf for cap {cap} proves too little",
         )
         second = True

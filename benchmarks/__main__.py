@@ -1,0 +1,28 @@
+"""Run the benchmarks that are named, or all of them. Each prints tables in Markdown."""
+
+import sys
+
+import gbs_dist
+from benchmarks import peers, scaling, sizes
+
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (
+        peers.twin,
+        peers.programs,
+        peers.one_tree,
+        peers.worst_split,
+        sizes.commands,
+        sizes.stages,
+        sizes.reach,
+        scaling.two_workers,
+        scaling.tiny_cells,
+        scaling.simulated,
+    )
+}
+
+if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+    sys.exit(f"unknown: {', '.join(unknown)}. Known: {', '.join(BENCHMARKS)}")
+gbs_dist.analyze("three_points", progress=True)
+for name in sys.argv[1:] or BENCHMARKS:
+    BENCHMARKS[name]()

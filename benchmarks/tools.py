@@ -1,0 +1,89 @@
+"""What the benchmarks share: inputs as files, timing, and tables in Markdown."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import gbs_dist
+from gbs_dist.sources.source import family_source
+
+COMMAND = [sys.executable, "-m", "gbs_dist"]
+SCRATCH = tempfile.TemporaryDirectory(prefix="gbs-bench-")
+
+
+def scratch(name):
+    return Path(tempfile.mkdtemp(dir=SCRATCH.name)) / name
+
+
+def shuffled(source):
+    """Rows and tests in random order, so that nothing depends on knowing the family."""
+    generator, table = np.random.default_rng(0), family_source(source).build().table
+    return np.take(generator.permutation(table), generator.permutation(table.shape[1]), axis=1)
+
+
+def as_lines(table):
+    """A file with a line of 0 and 1 for each row."""
+    path = scratch("table.txt")
+    newlines = np.full((len(table), 1), ord("\n"), np.uint8)
+    path.write_bytes(np.hstack([table.view(np.uint8) + ord("0"), newlines]).tobytes())
+    return path
+
+
+def timed(call, *arguments, repeats=1, **named):
+    """The last result, and the least time."""
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        result = call(*arguments, **named)
+        times.append(time.perf_counter() - started)
+    return result, min(times)
+
+
+def searched(source, measures, repeats=3, **options):
+    """The quickest of a few searches on one core. Only the first is run if it is long."""
+    options = {"workers": 0, "time_limit": None} | options
+    results = [gbs_dist.analyze(source, measures, **options)]
+    while len(results) < repeats and results[0].seconds < 2:
+        results.append(gbs_dist.analyze(source, measures, **options))
+    return min(results, key=lambda result: result.seconds)
+
+
+def process(*arguments, environment=None):
+    """Run the command. Returns its output, its seconds and its peak memory in MiB."""
+    started, line = time.perf_counter(), [*COMMAND, *map(str, arguments)]
+    with subprocess.Popen(
+        line,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | (environment or {}),
+    ) as child:
+        out = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise RuntimeError(f"{line} ended with status {status}")
+    return out, time.perf_counter() - started, usage.ru_maxrss // 1024
+
+
+def result_of(out):
+    return gbs_dist.Result(json.loads(out))
+
+
+def seconds(value):
+    return f"{value:.3g} s" if value < 100 else f"{value:.0f} s"
+
+
+def ratio(theirs, ours, finished=True):
+    times = theirs / ours
+    return f"{'' if finished else 'over '}{times:,.{0 if times >= 10 else 2}f}×"
+
+
+def show(headers, rows):
+    print(f"\n| {' | '.join(headers)} |\n|{'---|' * len(headers)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)

@@ -1,0 +1,217 @@
+"""Colours for the rows of a table that depend on neither row order, test order nor complement.
+
+Refinement recolours each row by the sides of the tests that it is on, until no class splits.
+While rows still share a colour, one is singled out and the refinement goes on. Nothing here has
+to be right: colours that collide, or an unlucky choice of row, only cost a match.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gbs_dist.engine.jit import Words, inline, inner
+from gbs_dist.engine.lanes import (
+    LANES,
+    lane_or,
+    lane_sum,
+    load,
+    mix,
+    shift_right,
+    splat,
+    store,
+    where_shared,
+)
+from gbs_dist.engine.table import (
+    Table,
+    clear_slots,
+    new_slots,
+    new_words,
+    padded,
+    test_at,
+)
+
+_MOST_WORK, _MOST_ROUNDS = 1 << 27, 100
+
+
+class Colouring(NamedTuple):
+    """Scratch for one table at a time."""
+
+    colours: Words
+    stable_colours: Words  # before any row is singled out
+    test_colours: Words
+    all_rows: Words
+    sums: Words
+    hashes: Words
+    slots: Words
+    work: Words  # one counter
+
+
+def new_colouring(rows: int, tests: int) -> Colouring:
+    return Colouring(
+        colours=np.empty(rows, np.int64),
+        stable_colours=np.empty(rows, np.int64),
+        test_colours=new_words(padded(tests)),
+        all_rows=np.arange(rows),
+        sums=new_words(rows * LANES),
+        hashes=new_words(padded(max(rows, tests))),
+        slots=new_slots(max(rows, tests)),
+        work=np.zeros(1, np.int64),
+    )
+
+
+@inline
+def copy_words(source: Words, target: Words, count: int) -> None:
+    for place in range(count):
+        target[place] = source[place]
+
+
+@inline
+def _round_work(table: Table) -> int:
+    return table.rows * (padded(table.tests) // 12 + 6)
+
+
+@inline
+def _work_limit(table: Table, scratch: Colouring) -> int:
+    """Past this, rows that still share a colour keep an arbitrary order."""
+    return int(scratch.work[0]) + max(_MOST_WORK, _MOST_ROUNDS * _round_work(table))
+
+
+@inner
+def recolour(table: Table, scratch: Colouring) -> None:
+    """One round: each row's new colour sums up the sides of the tests that it is on."""
+    colours, sums, total = scratch.colours, scratch.sums, splat(0)
+    for row in range(table.rows):
+        total += colours[row]
+        store(sums, row * LANES, splat(0))
+    common = splat(0)
+    for test in range(0, table.tests, LANES):
+        ones, at = splat(0), test_at(table, test)
+        for first in range(0, table.rows, 64):
+            bits, bit = load(table.space, at + first // 64 * LANES), splat(1)
+            for row in range(first, min(first + 64, table.rows)):
+                ones += where_shared(bits, bit, colours[np.uint64(row)])
+                bit += bit
+        yes, no = mix(ones), mix(total - ones)
+        store(scratch.test_colours, test, yes + no)
+        common += no
+        for first in range(0, table.rows, 64):
+            bits, bit = load(table.space, at + first // 64 * LANES), splat(1)
+            for row in range(first, min(first + 64, table.rows)):
+                gain = where_shared(bits, bit, yes - no)
+                store(sums, row * LANES, load(sums, row * LANES) + gain)
+                bit += bit
+    for row in range(table.rows):
+        colours[row] = mix(mix(colours[row]) ^ lane_sum(load(sums, row * LANES) + common))
+    scratch.work[0] += _round_work(table)
+
+
+@inner
+def count_classes(colours: Words, count: int, slots: Words, sizes: Words) -> int:
+    """Count the distinct colours. `sizes` gets each class's size at its first member, else 0."""
+    wrap, classes = clear_slots(slots, count), 0
+    for member in range(count):
+        slot = colours[member] & wrap
+        while slots[slot] >= 0 and colours[slots[slot]] != colours[member]:
+            slot = (slot + 1) & wrap
+        if slots[slot] < 0:
+            slots[slot] = member
+            classes += 1
+        sizes[member] = 0
+        sizes[slots[slot]] += 1
+    return classes
+
+
+@inner
+def _refine(table: Table, scratch: Colouring, classes: int) -> int:
+    """Recolour until no class splits, and return the number of classes."""
+    limit = _work_limit(table, scratch)
+    while True:
+        recolour(table, scratch)
+        before = classes
+        classes = count_classes(scratch.colours, table.rows, scratch.slots, scratch.hashes)
+        if classes <= before or classes == table.rows or scratch.work[0] > limit:
+            return classes
+
+
+@inner
+def stabilise(table: Table, scratch: Colouring) -> bool:
+    """Find the stable colours of a new table. Return whether any rows share one."""
+    for row in range(table.rows):
+        scratch.colours[row] = 1
+    classes = _refine(table, scratch, 1)
+    copy_words(scratch.colours, scratch.stable_colours, table.rows)
+    return classes < table.rows
+
+
+@inline
+def _largest_class(colours: Words, sizes: Words, rows: int) -> int:
+    first = 0
+    for row in range(rows):
+        if sizes[row] > sizes[first] or (
+            sizes[row] == sizes[first] and colours[row] < colours[first]
+        ):
+            first = row
+    return first
+
+
+@inline
+def _classmate(colours: Words, first: int, rank: int) -> int:
+    row = first
+    while rank:
+        row += 1
+        rank -= colours[row] == colours[first]
+    return row
+
+
+@inner
+def _all_twins(table: Table, colours: Words, first: int) -> bool:
+    """Whether the rows of a class answer every test alike. Then their order cannot matter."""
+    for row in range(first + 1, table.rows):
+        for test in range(0, table.tests if colours[row] == colours[first] else 0, LANES):
+            at = test_at(table, test)
+            mine = load(table.space, at + (row >> 6) * LANES) >> (row & 63)
+            theirs = load(table.space, at + (first >> 6) * LANES) >> (first & 63)
+            if lane_or((mine ^ theirs) & 1):
+                return False
+    return True
+
+
+@inner
+def _scatter(colours: Words, rows: int, shared: int, everyone: bool, seed: int) -> None:
+    """Give the rows of one colour, or of all, colours of their own, rotated by the seed."""
+    start, rank = shift_right(mix(seed), 1) % rows if seed else 0, 0
+    for step in range(rows):
+        row = start + step - (rows if start + step >= rows else 0)
+        if everyone or colours[row] == shared:
+            rank += 1
+            colours[row] = mix(colours[row] ^ rank)
+
+
+@inner
+def single_out(table: Table, scratch: Colouring, seed: int) -> None:
+    """Go on from the stable colours until every row has its own. The seed picks the rows."""
+    colours, sizes = scratch.colours, scratch.hashes
+    rows, limit = table.rows, _work_limit(table, scratch)
+    copy_words(scratch.stable_colours, colours, rows)
+    classes = count_classes(colours, rows, scratch.slots, sizes)
+    skip = seed & 1  # odd seeds start from another row than seed 0, so never repeat its labelling
+    while classes < rows:
+        first, spent = _largest_class(colours, sizes, rows), scratch.work[0] > limit
+        scratch.work[0] += 4 * rows
+        if spent or _all_twins(table, colours, first):
+            _scatter(colours, rows, colours[first], spent, seed)
+            classes = count_classes(colours, rows, scratch.slots, sizes)
+            continue
+        rank = skip + shift_right(mix(seed ^ classes << 32), 1) % (sizes[first] - skip)
+        rank, skip = rank if seed else 0, 0
+        chosen, other = _classmate(colours, first, rank), _classmate(colours, first, int(rank == 0))
+        colours[chosen] = mix(colours[chosen])
+        before = classes = classes + 1
+        if classes < rows:
+            classes = _refine(table, scratch, classes)
+        if classes == before < rows and sizes[other] > 1:
+            # Nothing else split, so the rest of the class is most likely interchangeable.
+            _scatter(colours, rows, colours[other], False, seed)
+            classes = count_classes(colours, rows, scratch.slots, sizes)
+            if classes < rows:
+                classes = _refine(table, scratch, classes)
