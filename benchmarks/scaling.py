@@ -15,7 +15,7 @@ from gbs_dist.studies.analysis import ProblemCell, load_kernels
 from gbs_dist.studies.settings import Settings
 
 HARD = "random:n=500,tests=120"
-HARDER = "random:n=500,tests=150"
+HARDER = "random:n=500,tests=140"
 SYMMETRIC = "box:d=2,radius=24"
 GRID = {
     "family": "random",

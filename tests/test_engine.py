@@ -62,7 +62,7 @@ def test_every_combination_of_techniques_agrees_with_the_twin(seed):
 
 @pytest.mark.parametrize("seed", range(300))
 def test_commuting_ties_change_nothing(seed):
-    """Tests of few rows, over a part of the table, so that ties are many and some rows untouched."""
+    """Tests of few rows, over a part of the table, so that ties abound and miss some rows."""
     generator = np.random.default_rng(seed)
     side, rows = generator.integers(2, 7), generator.integers(5, 60)
     touched = max(side, rows - generator.choice([0, 1, 2, 3, 5, 9, 17]))
@@ -94,7 +94,7 @@ def test_shards_in_any_order_give_the_same_figures(seed):
     truth, depths = naive.gbs(table) | naive.first(table), naive.depth_by_hypothesis(table)
     measuring = Measuring(problem, DEPTHS, techniques=Technique.ALL & ~Technique.THRIFT)
     for fold, _ in enumerate(scatter(measuring, seed, quantum=3000)):
-        if fold % 3 == 0 or measuring.done:
+        if fold % 2 == 0 or measuring.done:
             known = measuring.narrowed(measuring.figures())
             assert all(truth[name] in bounds for name, bounds in known.items())
             assert all(
@@ -103,7 +103,7 @@ def test_shards_in_any_order_give_the_same_figures(seed):
     assert all(one.exact for one in [*known.values(), *measuring.depths(known)])
 
 
-@pytest.mark.parametrize("memory", [0, 3000, 10_000])
+@pytest.mark.parametrize("memory", [0, 3000, 6000])
 def test_a_full_memo_is_only_slower(memory):
     problem = build("random:n=70,tests=45,density=0.08,seed=2")
     roomy, cramped = solve(problem), solve(problem, memory=memory)

@@ -55,7 +55,6 @@ class Unfinished:
 
     rows: Words
     smaller: int
-    live_tests: int  # no fewer than the tests that split it
     entry: Words  # a memo entry, whose value covers the ties done
     members: Words  # the rows in the order of the entry's depths
     orbits: Words
@@ -205,7 +204,6 @@ class DepthEngine:
         return Unfinished(
             rows=rows,
             smaller=int(frame["smaller"]),
-            live_tests=table.tests,
             entry=words(frame["entry_at"], space[frame["entry_at"] + memo.LENGTH]),
             members=words(frame["members_at"], listed),
             orbits=words(frame["orbits_at"], listed),

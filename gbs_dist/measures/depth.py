@@ -33,7 +33,7 @@ _MOST_PARTS = 64
 class _Node:
     number: int
     rows: Words
-    live_tests: int
+    live_tests: int  # the tests not yet asked on the way here
     depths: Words  # follows `rows`; empty unless asked for
     parent: _Node | None
     outcome: Outcome = field(default_factory=no_ties)  # over the ties done
@@ -170,7 +170,7 @@ class DepthSearch(Search):
             if len(frame.ties) > 1:
                 self._queue(Part(node.number, node.rows, frame.ties[1:], tie_work), visit)
             first, second = (
-                self._new_node(rows, frame.live_tests - 1, node) for rows in frame.sides
+                self._new_node(rows, node.live_tests - 1, node) for rows in frame.sides
             )
             node.ties_open.append((first, second))
             if frame.first_side:
@@ -255,7 +255,7 @@ def _bound(node: _Node, open_ties: list[tuple[_Known, _Known]]) -> _Known:
     if node.frame is None or node.ties_left > len(open_ties):
         rest = Range.unsearched(size, node.live_tests)
         if node.frame:
-            smaller, tests = node.frame.smaller, node.frame.live_tests - 1
+            smaller, tests = node.frame.smaller, node.live_tests - 1
             sides = (Range.unsearched(side, tests) for side in (smaller, size - smaller))
             rest = Range.of_tie(size, smaller, *sides)
         outcomes = outcomes.either(rest)
