@@ -2,12 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo install test lint bench
+.PHONY: demo install test lint bench soak
 
 demo: install
 	$(BIN)/gbs-dist run jobs/quickstart.toml --out out/quickstart
 
-install: .venv/with-all
+install: .venv/with-xlsx
 
 test: .venv/with-dev
 	$(BIN)/pytest -q
@@ -17,6 +17,9 @@ lint: .venv/with-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+soak: .venv/with-dev
+	SOAK=100 $(BIN)/pytest -qs tests/test_cluster.py -k soak
 
 bench: .venv/with-bench
 	$(BIN)/python -m benchmarks $(ONLY)

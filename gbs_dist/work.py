@@ -11,7 +11,8 @@ import time
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-Document = dict[str, Any]  # made of what JSON can hold
+Document = dict[str, Any]  # made of what JSON can hold, or in a journal, msgpack
+WORK_A_SECOND = 400_000_000  # roughly, in the units that kernels count
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Budget:
     """How long a shard may run. It always gets one quantum, so it always makes progress."""
 
     seconds: float
-    quantum: int = 5_000_000  # work between two looks at the clock, roughly in nanoseconds
+    quantum: int = 5_000_000  # work between two looks at the clock
     started: float = field(default_factory=time.perf_counter)
 
     @property
@@ -63,6 +64,9 @@ class Reducer(Protocol):
 
     def fold(self, shard: Any, answer: Any, elapsed: float) -> None:
         """Take in the answer to a shard, once and in any order, `elapsed` seconds into the cell."""
+
+    def save(self, elapsed: float) -> Document:
+        """What a later run need not repeat. Saves add up: later keys replace earlier ones."""
 
     def result(self, elapsed: float, stopped: str | None) -> Document:
         """What is proven so far. `stopped` says why, if the work was cut short."""

@@ -1,7 +1,12 @@
+import os
+
 import pytest
 from hypothesis import settings
 
 from gbs_dist.cli.main import main
+
+# These start a real head, so test_cluster.py runs them in a network namespace of their own.
+collect_ignore = [] if os.environ.get("SEALED") else ["sealed"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

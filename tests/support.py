@@ -1,11 +1,16 @@
-"""Seeded problems, and ways to run a search by hand."""
+"""Seeded problems, ways to run a search by hand, and ways to watch processes."""
 
+import os
 import pickle
+import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
+import psutil
+import pytest
 
 from gbs_dist import Problem, Reading
 from gbs_dist.sources.source import source_of
@@ -92,3 +97,56 @@ def command(*arguments, **options):
 
 def values(result):
     return {name: bounds.value for name, bounds in result.measures.items()}
+
+
+def eventually(condition, seconds=120):
+    for _ in range(10 * seconds):
+        if found := condition():
+            return found
+        time.sleep(0.1)
+    raise AssertionError("it never happened")
+
+
+def alive(processes):
+    def running(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return list(filter(running, processes))
+
+
+def actors_below(*parents):
+    """Those that are at a task."""
+    try:
+        below = [one for parent in alive(parents) for one in parent.children(recursive=True)]
+        return [one for one in below if "_Actor.handle" in " ".join(one.cmdline())]
+    except psutil.Error:
+        return []
+
+
+def sealed():
+    """A prefix that runs a command with no network but loopback, and ends all that it starts."""
+    unshare = [
+        "unshare",
+        "--map-root-user",
+        "--net",
+        "--pid",
+        "--fork",
+        "--kill-child",
+        "--mount-proc",
+    ]
+    prefix = [*unshare, "sh", "-c", 'ip link set lo up && "$@"', "sh"]
+    if (
+        not shutil.which("unshare")
+        or subprocess.run([*prefix, "strace", "-V"], capture_output=True, check=False).returncode
+    ):
+        assert not os.environ.get("CI"), "this needs unshare, ip and strace"
+        pytest.skip("needs unshare, ip and strace")
+    return prefix
+
+
+def findings(job):
+    """All that must not depend on where and how a job ran."""
+    return [(one.source, values(one), one.claims) for one in job.results()], job.summary["skipped"]

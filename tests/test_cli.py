@@ -137,6 +137,7 @@ def test_light_commands_stay_light(tmp_path):
         == imported("verify", tmp_path / "result.json")
         == set()
     )
+    assert imported("run", ROOT / "jobs/papers.toml", "--dry-run") == set()
     assert imported("analyze", "three_points") == {"numba"}
 
 

@@ -22,7 +22,9 @@ def blocks(page, language):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_lead_somewhere(page, cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "jobs", tmp_path / "jobs")
-    shutil.copytree(ROOT / "jobs/data", tmp_path / "tables", ignore=lambda _, names: set(names) - {"pump.csv"})
+    shutil.copytree(
+        ROOT / "jobs/data", tmp_path / "tables", ignore=lambda _, names: set(names) - {"pump.csv"}
+    )
     monkeypatch.chdir(tmp_path)
     assert doctest.testfile(str(page), module_relative=False).failed == 0
     for number, job in enumerate(blocks(page, "toml")):
@@ -33,7 +35,9 @@ def test_examples_run_and_links_lead_somewhere(page, cli, tmp_path, monkeypatch)
         assert cli("analyze", "table.csv")[0] == 0
     for line in re.findall(r"^gbs-dist (.*)", "".join(blocks(page, "sh")), re.MULTILINE):
         words, _, target = line.partition(" > ")
-        status, out, error = cli(*shlex.split(words, comments=True), *["--workers", 0] * line.startswith("run"))
+        status, out, error = cli(
+            *shlex.split(words, comments=True), *["--workers", 0] * line.startswith("run")
+        )
         assert status == 0, error
         (tmp_path / (target or "output")).write_text(out)
     for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
@@ -41,7 +45,9 @@ def test_examples_run_and_links_lead_somewhere(page, cli, tmp_path, monkeypatch)
 
 
 def test_every_claim_measure_and_family_is_described():
-    claims, definitions = ((ROOT / f"docs/{name}.md").read_text() for name in ("claims", "definitions"))
+    claims, definitions = (
+        (ROOT / f"docs/{name}.md").read_text() for name in ("claims", "definitions")
+    )
     assert [name for name in CLAIMS if f"`{name}`" not in claims] == []
     names = [*MEASURES, *(family.name for family in gbs_dist.families())]
     assert [name for name in names if f"`{name}" not in definitions] == []

@@ -7,30 +7,46 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 
 import psutil
 import pytest
-from support import COMMAND, ROOT, command, values
+from support import (
+    COMMAND,
+    ROOT,
+    actors_below,
+    alive,
+    command,
+    eventually,
+    findings,
+    sealed,
+    values,
+)
 
 import gbs_dist
-from gbs_dist import Result, api
-from gbs_dist.runtime import local_ray
+from gbs_dist import Result
+from gbs_dist.api import problems as api
+from gbs_dist.engine.jit import cache_folder
+from gbs_dist.runtime import host
 
 QUICKSTART = ROOT / "jobs/quickstart.toml"
 ENDLESS = ("analyze", "random:n=900,tests=300", "--measure", "gbs", "--json")
 HARD = "random:n=500,tests=100"  # some seconds
 
 
+@cache
+def hard_values():
+    return values(gbs_dist.analyze(HARD, "gbs", workers=0))
+
+
 def test_results_are_the_same_in_process_and_on_one_and_two_actors(tmp_path):
     def figures(workers):
-        job = gbs_dist.run(QUICKSTART, tmp_path / str(workers), workers=workers)
-        return [(one.source, values(one), one.claims) for one in job.results()]
+        return findings(gbs_dist.run(QUICKSTART, tmp_path / str(workers), workers=workers))
 
     here = figures(0)
-    assert len(here) >= 30 and figures(1) == figures(2) == here
+    assert len(here[0]) >= 30 and figures(1) == figures(2) == here
     assert not psutil.Process().children()
 
 
@@ -52,29 +68,11 @@ def test_a_long_search_moves_to_the_actors_by_itself(monkeypatch):
 def test_if_ray_does_not_start_the_search_stays_and_a_job_says_why(monkeypatch, tmp_path, capsys):
     monkeypatch.setattr(api, "_MOVE_AFTER_SECONDS", 0)
     monkeypatch.setattr(api, "cores", lambda: 2)
-    monkeypatch.setattr(local_ray.sys, "executable", shutil.which("false"))
+    monkeypatch.setattr(host.sys, "executable", shutil.which("false"))
     assert gbs_dist.analyze("random:n=200,tests=90", "gbs", progress=True).exact
     assert "Ray did not start" in capsys.readouterr().err
     with pytest.raises(gbs_dist.WorkerError):
         gbs_dist.run(QUICKSTART, tmp_path)
-
-
-def eventually(condition):
-    for _ in range(1200):
-        if found := condition():
-            return found
-        time.sleep(0.1)
-    raise AssertionError("it never happened")
-
-
-def alive(processes):
-    def running(process):
-        try:
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    return list(filter(running, processes))
 
 
 @contextmanager
@@ -82,14 +80,7 @@ def searching(*arguments):
     """A command whose two actors are at work. Yields it, its actors, and all that it started."""
 
     def busy_actors():
-        try:
-            found = [
-                one
-                for one in started.children(recursive=True)
-                if "_Actor.handle" in one.name() + " ".join(one.cmdline())
-            ]
-        except psutil.Error:
-            return None
+        found = actors_below(started)
         return len(found) == 2 and found
 
     line = [*COMMAND, *map(str, arguments), "--workers", "2"]
@@ -126,20 +117,20 @@ def test_a_killed_actor_has_its_shard_done_again():
     with searching("analyze", HARD, "--measure", "gbs", "--json") as (started, actors, _):
         actors[0].kill()
         result = Result(json.loads(started.communicate()[0]))
-    assert values(result) == values(gbs_dist.analyze(HARD, "gbs", workers=0))
+    assert values(result) == hard_values()
 
 
 def test_a_callers_own_ray_is_used_and_left_running(tmp_path):
     code = """
 import tempfile, psutil, ray, gbs_dist
-from gbs_dist.runtime.local_ray import _start_ray
+from gbs_dist.runtime.session import start_private
 with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-    _start_ray(folder, 2)
+    start_private(folder, 2)
     result = gbs_dist.analyze("polygon:m=8", workers=2, progress=True)
     print(result["k"], ray.get(ray.remote(lambda: "alive").remote()))
     ray.shutdown()
 """
-    environment = local_ray.private_environment()
+    environment = host.private_environment()
     done = subprocess.run(
         [sys.executable, "-c", code], env=environment, capture_output=True, text=True, check=False
     )
@@ -149,23 +140,6 @@ with tempfile.TemporaryDirectory(dir="/tmp") as folder:
 
 def test_local_ray_contacts_nothing_and_makes_no_noise(tmp_path):
     """Traced inside a network namespace, so that even a failure reaches nobody."""
-    sealed = [
-        "unshare",
-        "--map-root-user",
-        "--net",
-        "sh",
-        "-c",
-        'ip link set lo up && exec "$@"',
-        "sh",
-    ]
-    if (
-        not shutil.which("unshare")
-        or subprocess.run([*sealed, "strace", "-V"], capture_output=True, check=False).returncode
-    ):
-        assert not os.environ.get("CI"), "this needs unshare, ip and strace"
-        pytest.skip("needs unshare, ip and strace")
-    from gbs_dist.engine.jit import cache_folder  # noqa: PLC0415
-
     gbs_dist.analyze("three_points")
     (home := tmp_path / "home").mkdir()
     trace = [
@@ -179,7 +153,7 @@ def test_local_ray_contacts_nothing_and_makes_no_noise(tmp_path):
         tmp_path / "trace",
     ]
     line = [
-        *sealed,
+        *sealed(),
         *trace,
         *COMMAND,
         "run",
@@ -214,3 +188,21 @@ def test_an_interrupted_job_keeps_what_it_has(tmp_path):
     assert started.returncode == 130 and job.summary["pending"] >= 1
     assert [one.exact for one in islice(job.results(), 2)] == [True, True]
     assert command("verify", tmp_path).returncode == 0
+
+
+def test_a_killed_driver_resumes_without_repeating_its_work(tmp_path):
+    job = """measures = "gbs"
+        grid = [{ family = "polygon", m = [8, 9] }, { family = "random", n = 500, tests = 100 }]"""
+    (tmp_path / "job.toml").write_text(job)
+    with searching("run", tmp_path / "job.toml", "--out", tmp_path) as (started, _, below):
+        eventually(lambda: b"progress" in (tmp_path / "journal.msgpack").read_bytes())
+        started.kill()
+    eventually(lambda: not alive(below))
+    assert [one.status for one in gbs_dist.plan(tmp_path / "job.toml", tmp_path)] == [
+        "done",
+        "done",
+        "begun",
+    ]
+    again = gbs_dist.run(tmp_path / "job.toml", tmp_path, workers=0)
+    assert again.summary["resumed"] == 2
+    assert values(list(again.results())[-1]) == hard_values()

@@ -142,6 +142,20 @@ def test_a_time_limit_does_not_wait_for_a_silent_worker():
     bench.answer(1)  # too late, and harmless
 
 
+def test_it_tells_when_to_hire_and_whom_to_let_go():
+    bench = Bench([cell(ENDLESS, ("worst_max",))], 1)
+    bench.assign()
+    bench.answer(1)
+    bench.assign()
+    assert bench.scheduler.wants_workers
+    bench.now = 50
+    bench.add_worker()
+    bench.now = 70
+    assert not bench.scheduler.wants_workers
+    assert [bench.scheduler.unchanged_for(60, busy) for busy in (True, False)] == [[1], []]
+    assert bench.scheduler.unchanged_for(10, busy=False) == [2]
+
+
 def test_a_cell_is_not_charged_while_no_worker_is_on_it():
     bench = Bench((), 0)
     bench.scheduler.adopt(cell("polygon:m=8", time_limit=1))

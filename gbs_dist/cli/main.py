@@ -1,17 +1,17 @@
 """The commands."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
 import gbs_dist
-from gbs_dist.cli import options
-from gbs_dist.errors import InputError, Interrupted, WorkerError
+from gbs_dist.cli import cluster, options
+from gbs_dist.cli.status import REFUTED, guarded, job_status, until_interrupted
+from gbs_dist.errors import InputError
 from gbs_dist.output.terminal.families import show_families
-from gbs_dist.output.terminal.job import show_job
+from gbs_dist.output.terminal.job import show_job, show_plan
 from gbs_dist.output.terminal.noisy import show_noisy
 from gbs_dist.output.terminal.result import show_result
 from gbs_dist.output.terminal.screen import Screen
@@ -20,23 +20,11 @@ from gbs_dist.result import Result
 from gbs_dist.sources.tables import Reading
 from gbs_dist.studies.settings import DEFAULT_MEMORY_MIB, DEFAULT_RUNS, DEFAULT_SECONDS
 
-REFUTED, BAD_INPUT, FAILED, INTERRUPTED = 1, 2, 3, 130
-
-_T = TypeVar("_T")
-
 app = Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-def _until_interrupted(call: Callable[..., _T], *arguments: Any, **named: Any) -> tuple[_T, int]:
-    """What was found, with the exit status so far."""
-    try:
-        return call(*arguments, **named, progress=True), 0
-    except Interrupted as stop:
-        return stop.result, INTERRUPTED
 
 
 def _present(
@@ -76,17 +64,21 @@ def analyze(
     time_limit: options.TimeLimit = DEFAULT_SECONDS,
     workers: options.Workers = None,
     memory: options.Memory = DEFAULT_MEMORY_MIB,
+    address: options.Address = None,
+    install: options.Install = True,
     as_json: options.Json = False,
     witnesses: options.WitnessLevel = "all",
     reading: Reading,
 ) -> None:
     """Measure one problem, and check the published bounds on it."""
-    result, status = _until_interrupted(
+    result, status = until_interrupted(
         gbs_dist.analyze,
         source,
         measures,
         time_limit=time_limit,
         workers=workers,
+        address=address,
+        install=install,
         witnesses=witnesses if as_json or witnesses == "none" else "small",
         reading=reading,
         memory=memory,
@@ -97,15 +89,29 @@ def analyze(
 @app.command(epilog="Example: gbs-dist run jobs/quickstart.toml --out out/quickstart")
 def run(
     job: options.Job,
-    out: options.Out,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The folder for results. The same one again resumes."),
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="List the cells, their sizes and what is done.")
+    ] = False,
     workers: options.Workers = None,
+    address: options.Address = None,
+    install: options.Install = True,
     memory: options.Memory = DEFAULT_MEMORY_MIB,
 ) -> None:
-    """Run a grid of problems on Ray."""
-    result, status = _until_interrupted(gbs_dist.run, job, out, workers=workers, memory=memory)
+    """Run a job on Ray."""
+    if dry_run:
+        show_plan(Screen(), gbs_dist.plan(job, out))
+        return
+    if out is None:
+        raise InputError("run needs --out DIR, the folder for its results")
+    result, status = until_interrupted(
+        gbs_dist.run, job, out, workers=workers, address=address, install=install, memory=memory
+    )
     show_job(Screen(), result)
-    summary = result.summary
-    raise Exit(status or (REFUTED if summary["violations"] else FAILED if summary["failed"] else 0))
+    raise Exit(status or job_status(result))
 
 
 @app.command(epilog="Example: gbs-dist verify out/quickstart")
@@ -132,7 +138,7 @@ def noisy(
     reading: Reading,
 ) -> None:
     """GBS against an oracle that errs: the chance of failure, and the number of queries."""
-    result, status = _until_interrupted(
+    result, status = until_interrupted(
         gbs_dist.noisy,
         source,
         p,
@@ -153,9 +159,8 @@ def families() -> None:
     show_families(Screen(), gbs_dist.families())
 
 
+app.add_typer(cluster.app)
+
+
 def main() -> None:
-    try:
-        app(prog_name="gbs-dist")
-    except (InputError, WorkerError, MemoryError) as error:
-        Screen(stderr=True).say(f"error: {str(error) or 'out of memory'}", "red")
-        sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED)
+    guarded(lambda: app(prog_name="gbs-dist"))

@@ -16,9 +16,13 @@ Source = Annotated[
     Argument(metavar="SOURCE", help="A table's path, or family:key=value,... (see `families`)."),
 ]
 Job = Annotated[Path, Argument(metavar="JOB.toml", help="The job file.")]
-Out = Annotated[
-    Path, Option(metavar="DIR", help="The folder for results. The same one again resumes.")
+Address = Annotated[
+    str | None,
+    Option(
+        metavar="A", help="A cluster to use: its head's HOST:PORT, or auto on one of its nodes."
+    ),
 ]
+Install = Annotated[bool, Option(help="Have Ray install the requirements on the cluster's nodes.")]
 Measures = Annotated[
     list[str] | None,
     Option(

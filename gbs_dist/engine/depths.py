@@ -156,10 +156,8 @@ class DepthEngine:
 
     def offer(self, least_cost: int) -> Words:
         """The costly entries found since the last call, for other engines to learn."""
-        out = np.empty(_OFFER_WORDS, np.int64)
-        return out[
-            : memo.offer(self._search.memo, least_cost, least_cost // _USUAL_WORDS, out)
-        ].copy()
+        out, entries = np.empty(_OFFER_WORDS, np.int64), memo.new_entries(self._search.memo)
+        return out[: memo.select(entries, least_cost, least_cost // _USUAL_WORDS, out)].copy()
 
     def _begin(self, rows: Words, role: int) -> Table:
         self._rows, table = rows, subtable(self._table, rows)

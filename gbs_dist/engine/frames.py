@@ -56,7 +56,7 @@ CONTROL = _record(
     "height",
     "nodes",
     "shape_work",  # the part of the work that went on labelling
-    "work",  # roughly nanoseconds, and the same on every machine
+    "work",  # a few nanoseconds each, and the same count on every machine
 )
 
 # A version space whose ties are being tried. Each `_at` is a place in `Search.space`, or -1.

@@ -6,6 +6,7 @@ uint64 and int64 into a float.
 """
 
 import atexit
+import fcntl
 import hashlib
 import os
 import shutil
@@ -32,13 +33,18 @@ _INNER = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 @cache
-def cache_folder() -> Path:
-    """Named by all kernel sources, since numba misses edits to a callee in another file."""
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+def source_hash() -> str:
+    digest = hashlib.sha256()
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(source.read_bytes())
-    root = Path(os.environ.get("GBS_DIST_CACHE") or user_cache_path("gbs_dist"))
-    folder = root / digest.hexdigest()[:16]
+    return digest.hexdigest()[:16]
+
+
+@cache
+def cache_folder() -> Path:
+    """Named by all kernel sources, since numba misses edits to a callee in another file."""
+    name = f"{source_hash()}-{numba.__version__}{'-checked' * bool(numba.config.BOUNDSCHECK)}"
+    folder = Path(os.environ.get("GBS_DIST_CACHE") or user_cache_path("gbs_dist")) / name
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -47,7 +53,7 @@ def cache_folder() -> Path:
         folder = Path(tempfile.mkdtemp(prefix="gbs_dist-"))
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
         os.environ["GBS_DIST_CACHE"] = str(folder)  # so that local workers share it
-        folder /= digest.hexdigest()[:16]
+        (folder := folder / name).mkdir()
     return folder
 
 
@@ -69,6 +75,14 @@ def inner(function: _Function) -> _Function:
 def inline(function: _Function) -> _Function:
     """Like `inner`, for a function so small or hot that the call would cost more than it."""
     return cast(_Function, register_jitable(forceinline=True, **_INNER)(function))
+
+
+@contextmanager
+def one_process_at_a_time() -> Iterator[None]:
+    """Of the processes on a machine, the first compiles and the others then load its work."""
+    with (cache_folder() / "lock").open("a+") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 @contextmanager

@@ -168,13 +168,18 @@ def learn(memo: Memo, entries: Words) -> None:
 
 
 @kernel
-def offer(memo: Memo, least_cost: int, least_worth: int, out: Words) -> int:
-    """Copy the new entries that are worth sending to `out`, and return their length."""
-    place, length = memo.counters[_SHARED], 0
-    while place < memo.counters[_USED]:
-        size, cost = memo.log[place + LENGTH], memo.log[place + COST]
+def select(entries: Words, least_cost: int, least_worth: int, out: Words) -> int:
+    """Copy the entries that took enough work, in all and for each word. Return their length."""
+    place = length = 0
+    while place < len(entries):
+        size, cost = entries[place + LENGTH], entries[place + COST]
         if cost >= max(least_cost, least_worth * size) and length + size <= len(out):
-            length += _copy(memo.log, place, out, length)
+            length += _copy(entries, place, out, length)
         place += size
-    memo.counters[_SHARED] = place
     return length
+
+
+def new_entries(memo: Memo) -> Words:
+    """A view of those that were added since the last call, and not learnt from elsewhere."""
+    start, memo.counters[_SHARED] = memo.counters[_SHARED], memo.counters[_USED]
+    return memo.log[start : memo.counters[_USED]]

@@ -3,9 +3,15 @@
 from collections import deque
 from itertools import islice
 
-from gbs_dist.engine.jit import Words
+import numpy as np
+
+from gbs_dist.engine.jit import Words, source_hash
+from gbs_dist.engine.memo import select
+from gbs_dist.work import Document
 
 _MOST_WORDS = 1 << 24
+_SAVING = -1  # stands for the journal, as if it were a visit
+_SAVED_COST, _SAVED_SHARE, _SAVED_WORTH = 2_000_000, 10_000, 1000
 _COST_A_PAIR = 5000  # work that an entry must have taken, for each pair of workers
 
 
@@ -36,3 +42,19 @@ class Lessons:
         latest = islice(reversed(self._kept), self._added - self._seen.get(visit, 0))
         self._seen[visit] = self._added
         return [entries for entries, author in latest if author != visit]
+
+    def save(self, work: int) -> Document | None:
+        """The costliest entries since the last call, of a search that has taken that much work.
+
+        They only spare a later run some work, so one with other kernels leaves them unread.
+        """
+        least, chosen = max(_SAVED_COST, work // _SAVED_SHARE), []
+        for entries in self.unseen(_SAVING):
+            out = np.empty_like(entries)
+            if length := select(entries, least, _SAVED_WORTH, out):
+                chosen.append(out[:length].astype("<i8").tobytes())
+        return {"kernels": source_hash(), "entries": chosen} if chosen else None
+
+    def resume(self, saved: Document) -> None:
+        for entry in saved["entries"] if saved["kernels"] == source_hash() else ():
+            self.add(np.frombuffer(entry, "<i8").astype(np.int64), _SAVING)

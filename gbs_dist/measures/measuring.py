@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -22,19 +23,20 @@ from gbs_dist.measures.split_neighborly import SplitNeighborly
 from gbs_dist.measures.trees import ExtremeTrees, FirstTree
 from gbs_dist.measures.worst_split import WorstSplit
 from gbs_dist.problem import Problem
-from gbs_dist.work import Budget, Document, Shard, Taker
+from gbs_dist.work import WORK_A_SECOND, Budget, Document, Shard, Taker
 
 _DEPTHS = (*GROUPS["gbs"], BY_HYPOTHESIS)
 
-# Cheapest first: the measures that need each search, and how it starts.
-_SEARCHES: list[tuple[tuple[str, ...], Callable[[Measuring], Search]]] = [
-    ((*GROUPS["first"], *_DEPTHS), lambda m: FirstTree(m.problem)),
-    (("c",), lambda m: Coherence()),
-    (("k",), lambda m: Neighborly(m.problem)),
-    (_DEPTHS, lambda m: DepthSearch(m.problem, BY_HYPOTHESIS in m.measures, m.lessons)),
-    (("alpha",), lambda m: SplitNeighborly(m.problem, m.witness_level == "all")),
-    (("beta_star",), lambda m: WorstSplit(m.problem, m.witness_level == "all")),
-]
+# Cheapest first, by the name that each is saved under: the measures that need it, and its start.
+_SEARCHES: dict[str, tuple[tuple[str, ...], Callable[[Measuring], Search]]] = {
+    "first": ((*GROUPS["first"], *_DEPTHS), lambda m: FirstTree(m.problem)),
+    "c": (("c",), lambda m: Coherence()),
+    "k": (("k",), lambda m: Neighborly(m.problem)),
+    "gbs": (_DEPTHS, lambda m: DepthSearch(m.problem, BY_HYPOTHESIS in m.measures, m.lessons)),
+    "alpha": (("alpha",), lambda m: SplitNeighborly(m.problem, m.witness_level == "all")),
+    "beta_star": (("beta_star",), lambda m: WorstSplit(m.problem, m.witness_level == "all")),
+}
+_TRACING = "trees"  # follows "gbs", and finds no figure
 
 # Pairs in which the first can never exceed the second, by their definitions.
 _ORDERED = (
@@ -52,7 +54,7 @@ class _Reply(NamedTuple):
 
 @dataclass(frozen=True)
 class _Turn:
-    search: int
+    search: str
     shard: Shard
     visit: int
     lessons: list[Words]
@@ -83,59 +85,78 @@ class Measuring:
     ) -> None:
         self.problem, self.measures, self.witness_level = problem, measures, witnesses
         self.lessons, self._techniques = Lessons(), techniques
-        self._searches = [start(self) for needs, start in _SEARCHES if set(needs) & set(measures)]
-        self._figure_searches = len(self._searches)
-        self._seconds = [0.0] * (len(self._searches) + 1)
+        self._searches: dict[str, Search] = {
+            name: start(self)
+            for name, (needs, start) in _SEARCHES.items()
+            if set(needs) & set(measures)
+        }
+        self._seconds: defaultdict[str, float] = defaultdict(float)
+        self._unsaved: set[str] = set()
         self.measured_at: float | None = None  # when the last figure was final
 
     @property
     def done(self) -> bool:
-        return all(search.done for search in self._searches)
+        return all(search.done for search in self._searches.values())
 
     @property
     def progress(self) -> float:
-        return min((search.progress for search in self._searches if not search.done), default=1)
+        return min((one.progress for one in self._searches.values() if not one.done), default=1)
 
     def workspace(self, memory: int) -> Workspace:
         return Workspace(self.problem, memory, BY_HYPOTHESIS in self.measures, self._techniques)
 
     def take(self, taker: Taker) -> Shard | None:
         self.lessons.workers = taker.workers
-        for at in sorted(range(len(self._searches)), key=self._seconds.__getitem__):
-            search = self._searches[at]
+        for name in sorted(self._searches, key=self._seconds.__getitem__):
+            search = self._searches[name]
             if not search.done and (shard := search.take(taker)):
-                learns = isinstance(search, DepthSearch | ExtremeTrees)
+                learns = name in ("gbs", _TRACING)
                 lessons = self.lessons.unseen(taker.visit) if learns else []
                 least_cost = self.lessons.least_cost if learns and not taker.alone else None
-                return _Turn(at, shard, taker.visit, lessons, least_cost)
+                return _Turn(name, shard, taker.visit, lessons, least_cost)
         return None
 
     def fold(self, shard: _Turn, answer: _Reply, elapsed: float) -> None:
         self._searches[shard.search].fold(shard.shard, answer.answer)
         self._seconds[shard.search] += answer.seconds
+        self._unsaved.add(shard.search)
         if answer.lessons is not None:
             self.lessons.add(answer.lessons, shard.visit)
         if self.measured_at is None and all(
-            s.done for s in self._searches[: self._figure_searches]
+            one.done for name, one in self._searches.items() if name != _TRACING
         ):
             self.measured_at = elapsed
-        if len(self._searches) == self._figure_searches and self.witness_level != "none":
-            self._start_tracing()
-
-    def _find(self, kind: type[Any]) -> Any:
-        return next((search for search in self._searches if isinstance(search, kind)), None)
+        self._start_tracing()
 
     def _start_tracing(self) -> None:
-        depth, first = self._find(DepthSearch), self._find(FirstTree)
-        if depth and depth.done and first.done:
+        depth, first = self._searches.get("gbs"), self._searches.get("first")
+        wanted = _TRACING not in self._searches and self.witness_level != "none"
+        if wanted and depth and depth.done and isinstance(first, FirstTree) and first.tree:
             found = {name: figure.value for name, figure in depth.figures().items()}
-            wanted = {name: found[name] for name in self.measures if name in found}
-            self._searches.append(ExtremeTrees(self.problem, wanted, first.tree))
+            extremes = {name: found[name] for name in self.measures if name in found}
+            self._searches[_TRACING] = ExtremeTrees(self.problem, extremes, first.tree)
+
+    def save(self, elapsed: float) -> Document:
+        """What has changed since the last call. Later values replace earlier ones, key by key."""
+        saved = {name: self._searches[name].save(Naming(self.problem)) for name in self._unsaved}
+        saved[f"lessons {elapsed}"] = self.lessons.save(int(self._seconds["gbs"] * WORK_A_SECOND))
+        self._unsaved = set()
+        return {name: state for name, state in saved.items() if state}
+
+    def resume(self, saved: Document) -> None:
+        for name in [*self._searches, _TRACING]:
+            if name == _TRACING:
+                self._start_tracing()
+            if name in saved and name in self._searches:
+                self._searches[name] = self._searches[name].resumed(saved[name])
+        for name in saved:
+            if name.startswith("lessons"):
+                self.lessons.resume(saved[name])
 
     def figures(self) -> dict[str, Bounds]:
         """Everything that the searches have proven, wanted or not."""
         figures: dict[str, Bounds] = {}
-        for search in self._searches:
+        for search in self._searches.values():
             for name, bounds in search.figures().items():
                 figures[name] = figures.get(name, bounds) & bounds
         for small, large in _ORDERED:
@@ -163,7 +184,9 @@ class Measuring:
 
     def depths(self, figures: dict[str, Bounds]) -> list[Bounds]:
         deepest = Bounds.of(0, figures["worst_max"].upper)
-        pairs = self._find(DepthSearch).depths()
+        search = self._searches["gbs"]
+        assert isinstance(search, DepthSearch)
+        pairs = search.depths()
         bounds = {pair: Bounds.of(*pair) & deepest for pair in set(pairs)}
         return [bounds[pair] for pair in pairs]
 
@@ -171,7 +194,7 @@ class Measuring:
         """Evidence for each reported bound that has any."""
         naming, proven = Naming(self.problem), set[tuple[str, str]]()
         written: Document = {}
-        for search in self._searches if self.witness_level != "none" else ():
+        for search in self._searches.values() if self.witness_level != "none" else ():
             for measure, side, value, write, large in search.witnesses(naming):
                 attains = measure in figures and getattr(figures[measure], side) == value
                 if (

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from gbs_dist.bounds import Bounds
+from gbs_dist.bounds import Bounds, parse_rational, rational_text
 from gbs_dist.engine.depths import DepthEngine
 from gbs_dist.engine.frames import Technique
 from gbs_dist.engine.table import Table, distinct_tests, subtable
@@ -89,6 +89,43 @@ class Search(ABC):
 
     @abstractmethod
     def witnesses(self, naming: Naming) -> Iterator[Witness]: ...
+
+    def save(self, naming: Naming) -> Document | None:
+        """What a later run need not repeat, in a form that later releases can read."""
+        if not self.done:
+            return None
+        return {
+            "figures": {name: bounds.to_dict() for name, bounds in self.figures().items()},
+            "witnesses": [
+                [one.measure, one.side, rational_text(Fraction(one.value)), one.write(), one.large]
+                for one in self.witnesses(naming)
+            ],
+        }
+
+    def resumed(self, saved: Document) -> Search:
+        """The search that goes on from what `save` gave. This one has not begun."""
+        return _Recalled(saved)
+
+
+@dataclass
+class _Recalled(Search):
+    """A search that an earlier run finished."""
+
+    saved: Document
+    done, progress = True, 1
+
+    def take(self, taker: Taker) -> None:
+        return None
+
+    def fold(self, shard: Any, answer: Any) -> None:
+        raise AssertionError("it hands out no shards")
+
+    def figures(self) -> dict[str, Bounds]:
+        return {name: Bounds.from_dict(one) for name, one in self.saved["figures"].items()}
+
+    def witnesses(self, naming: Naming) -> Iterator[Witness]:
+        for measure, side, value, written, large in self.saved["witnesses"]:
+            yield Witness(measure, side, parse_rational(value), written.copy, large)
 
 
 class SerialSearch(Search):

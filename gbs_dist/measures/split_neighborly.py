@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbs_dist.bounds import Bounds
+from gbs_dist.bounds import Bounds, parse_rational, rational_text
 from gbs_dist.engine.connection import Connection, Reach
 from gbs_dist.engine.jit import Words
 from gbs_dist.engine.shapes import shape_of
@@ -32,7 +32,7 @@ from gbs_dist.engine.table import (
     words_for,
 )
 from gbs_dist.measures.neighborly import Bottleneck
-from gbs_dist.measures.search import Naming, SerialSearch, Witness, Workspace
+from gbs_dist.measures.search import Naming, Search, SerialSearch, Witness, Workspace
 from gbs_dist.measures.subset_search import (
     MOST_PROOF_WORDS,
     Branches,
@@ -108,6 +108,24 @@ class SplitNeighborly(SerialSearch):
 
     def figures(self) -> dict[str, Bounds]:
         return {"alpha": self._bounds}
+
+    def save(self, naming: Naming) -> Document | None:
+        if self.done or self._cut is None:
+            return super().save(naming)
+        cut, subsets = self._cut
+        return {
+            "level": rational_text(self._level),
+            "cut": cut.tolist(),
+            "subsets": [rows.tolist() for rows in subsets],
+        }
+
+    def resumed(self, saved: Document) -> Search:
+        """The walk starts again, but at the level that it had fallen to."""
+        if "level" not in saved:
+            return super().resumed(saved)
+        self._level = parse_rational(saved["level"])
+        self._cut = np.array(saved["cut"]), list(map(np.array, saved["subsets"]))
+        return self
 
     def take(self, taker: Taker) -> Shard | None:
         """A question that has outlasted a turn is spread over the workers."""

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbs_dist.bounds import rational_text
+from gbs_dist.bounds import parse_rational, rational_text
 from gbs_dist.engine.branching import BRANCH, Path, Status, search_branches
 from gbs_dist.engine.jit import Words
 from gbs_dist.engine.packing import SCALE
@@ -128,7 +128,7 @@ class SubsetSearch:
 
     def _begin(self, cap: int, relaxed: bool) -> None:
         self._cap, self._relaxed = cap, relaxed
-        self._paths, self._shares_out = [Path.root()], dict[tuple[int, ...], float]()
+        self._paths, self._out = [Path.root()], dict[tuple[int, ...], Path]()
         self._pieces: _Pieces = []
         if _least_size(cap, self.level) > self._rows:
             self.done, self._relaxed = True, False
@@ -142,7 +142,7 @@ class SubsetSearch:
 
     @property
     def progress(self) -> float:
-        left = sum(path.share for path in self._paths) + sum(self._shares_out.values())
+        left = sum(path.share for path in (*self._paths, *self._out.values()))
         # How many stages there will be is unknown. Each is taken for half of what is left.
         stages = 2 * self._cap - 2 - self._relaxed
         return 1 if self.done else 1 - 0.5**stages * (1 + left) / 2
@@ -160,7 +160,7 @@ class SubsetSearch:
             self._paths[-1:] = parts
             self._paths.sort(key=lambda path: path.share)
         path = self._paths.pop()
-        self._shares_out[path.place] = path.share
+        self._out[path.place] = path
         return Branches(
             self._cap,
             self._relaxed,
@@ -173,7 +173,7 @@ class SubsetSearch:
     def fold(self, shard: Branches, findings: Findings) -> None:
         if self.done or (shard.cap, shard.relaxed) != (self._cap, self._relaxed):
             return  # its stage was given up meanwhile
-        del self._shares_out[shard.path.place]
+        del self._out[shard.path.place]
         if findings.subset is not None and findings.level < self.level:
             self.level, self.subset, self.done = (
                 findings.level,
@@ -186,7 +186,7 @@ class SubsetSearch:
             self._begin(self._cap, relaxed=False)
         elif findings.rest:
             self._paths.append(findings.rest)
-        elif not (self._paths or self._shares_out):
+        elif not (self._paths or self._out):
             self._end_stage()
 
     def _keep(self, pieces: _Pieces) -> None:
@@ -210,3 +210,21 @@ class SubsetSearch:
             self.fold(shard, shard.search(table, budget))
             if budget.spent:
                 return
+
+    def save(self) -> Document:
+        """Where the search stands. Its proof is too large to save again and again."""
+        return {
+            "level": rational_text(self.level),
+            "subset": None if self.subset is None else self.subset.tolist(),
+            "cap": self._cap,
+            "relaxed": self._relaxed,
+            "paths": [path.levels.tolist() for path in (*self._paths, *self._out.values())],
+        }
+
+    @classmethod
+    def resumed(cls, rows: int, saved: Document) -> SubsetSearch:
+        search = cls(rows, parse_rational(saved["level"]), False, wants_proof=False)
+        search.subset = None if saved["subset"] is None else np.array(saved["subset"], np.int64)
+        search._begin(saved["cap"], saved["relaxed"])
+        search._paths = [Path(np.array(levels, np.int64)) for levels in saved["paths"]]
+        return search

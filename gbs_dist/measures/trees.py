@@ -13,7 +13,7 @@ from gbs_dist.bounds import Bounds
 from gbs_dist.engine.frames import Aim
 from gbs_dist.engine.outcome import Outcome
 from gbs_dist.measures.depth_bounds import Range, figures_of
-from gbs_dist.measures.search import Naming, SerialSearch, Witness, Workspace
+from gbs_dist.measures.search import Naming, Search, SerialSearch, Witness, Workspace
 from gbs_dist.problem import Problem
 from gbs_dist.work import Budget, Document
 
@@ -136,6 +136,13 @@ class FirstTree(_Tracing):
     def step(self, workspace: Workspace, budget: Budget) -> None:
         self.tree = self._trace(workspace, Aim.LEFTMOST, budget)
 
+    def save(self, naming: Naming) -> Document | None:
+        return {"tree": self.tree.tokens} if self.tree else None
+
+    def resumed(self, saved: Document) -> Search:
+        self.tree = Tree(saved["tree"])
+        return self
+
     def figures(self) -> dict[str, Bounds]:
         figures = Range.unsearched(self._n, self._tests).figures(self._n)
         if self.tree:
@@ -182,6 +189,15 @@ class ExtremeTrees(_Tracing):
             self._note(tree)
             if name in self._wanted:
                 raise ArithmeticError(f"no tree attains the {name} that was found")
+
+    def save(self, naming: Naming) -> Document:
+        return {"trees": [tree.tokens for tree in self._trees]}
+
+    def resumed(self, saved: Document) -> Search:
+        self._trees = list(map(Tree, saved["trees"]))
+        for tree in self._trees:
+            self._note(tree)
+        return self
 
     def figures(self) -> dict[str, Bounds]:
         return {}

@@ -64,6 +64,18 @@ class WorstSplit(Search):
             self._subset = np.arange(self._n)
             self._search = SubsetSearch(self._n, whole, False, self._wants_proof)
 
+    def save(self, naming: Naming) -> Document | None:
+        if self.done or not len(self._test_numbers):
+            return super().save(naming)
+        return {"first_subset": len(self._subset), **self._search.save()}
+
+    def resumed(self, saved: Document) -> Search:
+        if "paths" not in saved:
+            return super().resumed(saved)
+        self._subset = np.arange(saved["first_subset"])
+        self._search = SubsetSearch.resumed(self._n, saved)
+        return self
+
     def figures(self) -> dict[str, Bounds]:
         return {"beta_star": Bounds.of(self._search.lower, self._search.level)}
 

@@ -40,7 +40,7 @@ def claim_folder(folder: Path) -> Path:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[TextIO]:
+def replacing(path: Path) -> Iterator[TextIO]:
     draft = path.with_name(f".{path.name}.draft")
     try:
         with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
@@ -78,7 +78,7 @@ def write_folder(
     counts: Counter[str] = Counter()
     claims: defaultdict[str, Counter[str]] = defaultdict(Counter)
     listed: dict[str, list[Document]] = {"skipped": [], "failed": [], "violations": []}
-    with _replacing(folder / RESULTS) as lines, _replacing(folder / TABLE) as file:
+    with replacing(folder / RESULTS) as lines, replacing(folder / TABLE) as file:
         table = csv.writer(file)
         ends = [f"{name}_{side}" for name in measures for side in ("lower", "upper")]
         table.writerow(["source", "status", "n", "tests", *ends, "violated", "seconds"])
@@ -106,6 +106,6 @@ def write_folder(
         **listed,
         "claims": {name: dict(claims[name]) for name in CLAIMS if name in claims},
     }
-    with _replacing(folder / SUMMARY) as file:
+    with replacing(folder / SUMMARY) as file:
         file.write(json.dumps(summary, indent=2) + "\n")
     return JobResult(folder, summary)

@@ -9,15 +9,20 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 
-from gbs_dist.errors import WorkerError
-from gbs_dist.runtime.pools import IN_PROCESS, Event, Pool, ThreadPool, cores
+from gbs_dist.errors import InputError, WorkerError
+from gbs_dist.runtime.cluster import Cluster
+from gbs_dist.runtime.pools import IN_PROCESS, Actors, Event, ThreadPool, cores
 from gbs_dist.runtime.scheduler import Scheduler
 from gbs_dist.runtime.worker import Setup
 
 _TICK_SECONDS = 0.05
 _PATIENCE_SECONDS = 300  # with no worker at all; enough for a new machine to compile the kernels
+_CLUSTER_PATIENCE_SECONDS = 3600  # a node may have to start and install, too
+_SILENCE_SECONDS = 900  # at one task, which should take a moment
+_IDLE_SECONDS = 60
 
 
 @contextmanager
@@ -36,35 +41,39 @@ def _catching_interrupts(caught: threading.Event) -> Iterator[None]:
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-class Driver:
-    """Runs a scheduler to its end.
+@dataclass(frozen=True)
+class Staffing:
+    """Who does the work."""
 
-    `workers` is a number of actors, 0 to stay in this process, or None for one a core. With
-    `move_after`, work starts in this process and moves to the actors if it lasts that long.
-    """
+    workers: int | None = None  # actors; 0 to stay in this process, or None for one a core
+    cluster: Cluster | None = None  # or else the caller's own Ray, or a private one
+    move_after: float | None = None  # start in this process, and move if it lasts this long
+
+    @property
+    def follows_cluster(self) -> bool:
+        return self.cluster is not None and self.workers is None
+
+
+class Driver:
+    """Runs a scheduler to its end."""
 
     def __init__(
-        self,
-        scheduler: Scheduler,
-        setup: Setup,
-        workers: int | None,
-        note: Callable[[str], None],
-        move_after: float | None = None,
+        self, scheduler: Scheduler, setup: Setup, staffing: Staffing, note: Callable[[str], None]
     ) -> None:
-        self._scheduler, self._setup, self._workers, self._note = scheduler, setup, workers, note
-        self._move_after = move_after
+        self._scheduler, self._setup, self._staffing, self._note = scheduler, setup, staffing, note
+        self._move_after = staffing.move_after
         self._events: SimpleQueue[Event] = SimpleQueue()
-        self._thread: Pool | None = None
-        self._actors: Pool | None = None
+        self._thread: ThreadPool | None = None
+        self._actors: Actors | None = None
         self._pools = ExitStack()
+        self._started = self._attended = self._wanted = time.perf_counter()
 
     def run(self, tick: Callable[[], None]) -> bool:
         """Return whether it was interrupted. `tick` is called a few times a second."""
-        interrupted, scheduler = threading.Event(), self._scheduler
-        started = attended = next_tick = time.perf_counter()
+        interrupted, scheduler, next_tick = threading.Event(), self._scheduler, 0.0
         with _catching_interrupts(interrupted), self._pools:
             if not scheduler.finished:
-                in_process = self._workers == 0 or self._move_after is not None
+                in_process = self._staffing.workers == 0 or self._move_after is not None
                 self._start_thread() if in_process else self._start_actors()
             while True:
                 if interrupted.is_set():
@@ -75,19 +84,41 @@ class Driver:
                     pool.send(worker, pickle.dumps(task))
                 if scheduler.finished:
                     return interrupted.is_set()
-                self._receive()
-                now = time.perf_counter()
-                attended = now if scheduler.has_workers else attended
-                if now - attended > _PATIENCE_SECONDS:
-                    raise WorkerError(
-                        f"Ray gave no worker for {_PATIENCE_SECONDS} s: are its CPUs all taken?"
-                    )
-                if self._move_after is not None and now - started > self._move_after:
-                    self._move_after = None
-                    self._start_actors()
-                if now > next_tick:
+                if (now := time.perf_counter()) > next_tick:
+                    self._staff(now)
                     tick()
                     next_tick = now + max(4 * _TICK_SECONDS, 20 * (time.perf_counter() - now))
+                self._receive()
+
+    def _staff(self, now: float) -> None:
+        scheduler, cluster = self._scheduler, self._staffing.cluster
+        patience = _CLUSTER_PATIENCE_SECONDS if cluster else _PATIENCE_SECONDS
+        self._attended = now if scheduler.workers else self._attended
+        if now - self._attended > patience:
+            raise WorkerError(f"Ray gave no worker for {patience} s: has it no free CPU?")
+        if self._move_after is not None and now - self._started >= self._move_after:
+            self._move_after = None
+            self._start_actors()
+        if self._actors is None or self._thread:
+            return
+        for worker in scheduler.unchanged_for(_SILENCE_SECONDS, busy=True):
+            scheduler.lose(worker, f"no answer for {_SILENCE_SECONDS} s")
+            self._actors.release(worker, replace=True)
+        if self._staffing.follows_cluster:
+            self._follow_cluster(self._actors, now)
+
+    def _follow_cluster(self, actors: Actors, now: float) -> None:
+        """Ask for as many again while work waits, and let go of what has long been idle."""
+        scheduler = self._scheduler
+        if scheduler.wants_workers:
+            self._wanted = now
+            if scheduler.workers:
+                actors.request(scheduler.workers)
+        elif now - self._wanted > _IDLE_SECONDS:
+            actors.withdraw()
+        for worker in scheduler.unchanged_for(_IDLE_SECONDS, busy=False)[: scheduler.workers - 1]:
+            scheduler.lose(worker, "released")
+            actors.release(worker, replace=False)
 
     def _start_thread(self) -> None:
         self._thread = ThreadPool(self._setup, self._events.put)
@@ -95,16 +126,25 @@ class Driver:
 
     def _start_actors(self) -> None:
         # Both are imported late: neither Ray nor psutil is needed by a small problem.
-        if (ray := sys.modules.get("ray")) and ray.is_initialized():
+        size, cluster = self._staffing.workers, self._staffing.cluster
+        if (
+            (ray := sys.modules.get("ray"))
+            and ray.is_initialized()
+            and (not cluster or cluster.address == "auto")
+        ):
             from gbs_dist.runtime.actors import ActorPool  # noqa: PLC0415
 
-            self._actors = ActorPool(self._setup, self._workers, self._events.put)
+            self._actors = ActorPool(self._setup, size, self._events.put)
         else:
-            from gbs_dist.runtime.local_ray import LocalRayPool  # noqa: PLC0415
+            from gbs_dist.runtime.host import HostedPool  # noqa: PLC0415
 
-            size = self._workers or cores()
-            self._note(f"Starting {size} worker{'s' * (size > 1)} on local Ray.")
-            self._actors = LocalRayPool(self._setup, size, self._events.put)
+            if cluster:
+                cluster.check_reachable()
+                self._note(f"Starting workers on {cluster.address}.")
+            else:
+                size = size or cores()
+                self._note(f"Starting {size} worker{'s' * (size > 1)} on local Ray.")
+            self._actors = HostedPool(self._setup, size, cluster, self._events.put)
         self._pools.callback(self._actors.close)
 
     def _receive(self) -> None:
@@ -115,6 +155,7 @@ class Driver:
         if kind == "replied":
             self._scheduler.reply(worker, pickle.loads(message))
         elif kind == "lost":
+            self._note(f"A worker was lost, and its work will be done again: {message.decode()}")
             self._scheduler.lose(worker, message.decode())
         elif kind == "joined":
             self._scheduler.join(worker)
@@ -125,5 +166,7 @@ class Driver:
         elif self._thread and self._actors:
             self._note(f"Ray did not start, so the work stays in this process: {message.decode()}")
             self._actors = None
+        elif kind == "refused":
+            raise InputError(message.decode())
         else:
             raise WorkerError(f"the workers stopped: {message.decode()}")

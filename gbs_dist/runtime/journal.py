@@ -7,6 +7,7 @@ CRC-32 of those 8 bytes), then the record as a map. The first record names the f
 from __future__ import annotations
 
 import fcntl
+import hashlib
 import os
 import struct
 import time
@@ -55,6 +56,28 @@ def _read(file: BinaryIO, at: int) -> tuple[Document, int] | None:
     )
 
 
+def read_records(path: Path) -> Iterator[tuple[int, Document]]:
+    """Every whole record with its place, without changing or locking the journal."""
+    with path.open("rb") as file:
+        at = len(_framed(_HEADER))
+        _missing_header(file)
+        while found := _read(file, at):
+            yield at, found[0]
+            at = found[1]
+
+
+def _missing_header(file: BinaryIO) -> bytes:
+    """What a new journal still lacks of its first record."""
+    header = _framed(_HEADER)
+    file.seek(0)
+    if header.startswith(start := file.read(len(header))):
+        return header[len(start) :]
+    found = _read(file, 0) if start.startswith(_FRAME_START) else None
+    if found is None or found[0].get("kind") != _HEADER["kind"]:
+        raise InputError(f"{file.name} is not a gbs-dist journal")
+    raise InputError(f"{file.name} has format {found[0].get('format')}: it needs a newer gbs-dist")
+
+
 class Journal:
     """Open for reading and appending, by one process at a time."""
 
@@ -62,7 +85,9 @@ class Journal:
         self._file, self._synced = path.open("a+b"), time.monotonic()
         try:
             self._lock(path)
-            self._end = self._check_header(path)
+            self._file.write(_missing_header(self._file))
+            self._file.flush()
+            self._end, self._hashed, self._digest = len(_framed(_HEADER)), 0, hashlib.sha256()
         except BaseException:
             self._file.close()
             raise
@@ -72,19 +97,6 @@ class Journal:
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(f"another run is using {path.parent}") from None
-
-    def _check_header(self, path: Path) -> int:
-        fresh = _framed(_HEADER)
-        self._file.seek(0)
-        start = self._file.read(len(fresh))
-        if fresh.startswith(start):
-            self._file.write(fresh[len(start) :])
-            self._file.flush()
-            return len(fresh)
-        found = _read(self._file, 0) if start.startswith(_FRAME_START) else None
-        if found is None or found[0].get("kind") != _HEADER["kind"]:
-            raise InputError(f"{path} is not a gbs-dist journal")
-        raise InputError(f"{path} has format {found[0].get('format')}: it needs a newer gbs-dist")
 
     def recover(self) -> Iterator[tuple[int, Document]]:
         """Every record with its place. Read to the end before appending: that drops a torn tail."""
@@ -107,6 +119,14 @@ class Journal:
         found = _read(self._file, at)
         assert found
         return found[0]
+
+    def fingerprint(self) -> tuple[int, str]:
+        """The journal's length so far, and the SHA-256 of that much."""
+        self._file.seek(self._hashed)
+        while chunk := self._file.read(min(1 << 20, self._end - self._hashed)):
+            self._digest.update(chunk)
+            self._hashed += len(chunk)
+        return self._hashed, self._digest.hexdigest()
 
     def __enter__(self) -> Journal:
         return self

@@ -13,7 +13,8 @@ IN_PROCESS = 0  # the number of the worker in this process; actors count from 1
 
 
 class Event(NamedTuple):
-    kind: Literal["joined", "replied", "lost", "broken"]  # broken: the whole pool is gone
+    # The last two end the whole pool: it has failed, or the cluster would not have it.
+    kind: Literal["joined", "replied", "lost", "broken", "refused"]
     worker: int
     message: bytes = b""  # the reply, or else the reason
 
@@ -21,8 +22,16 @@ class Event(NamedTuple):
 Report = Callable[[Event], None]
 
 
-class Pool(Protocol):
+class Actors(Protocol):
     def send(self, worker: int, message: bytes) -> None: ...
+
+    def request(self, actors: int) -> None:
+        """Have at least that many more actors on their way."""
+
+    def withdraw(self) -> None:
+        """Have none on their way."""
+
+    def release(self, worker: int, replace: bool) -> None: ...
 
     def close(self) -> None: ...
 
@@ -39,7 +48,7 @@ class ThreadPool:
         self._thread = ThreadPoolExecutor(1, "gbs_dist")
         report(Event("joined", IN_PROCESS))
 
-    def send(self, worker: int, message: bytes) -> None:
+    def send(self, _worker: int, message: bytes) -> None:
         self._thread.submit(self._handle, self._worker, message)
 
     def _handle(self, worker: Worker, message: bytes) -> None:

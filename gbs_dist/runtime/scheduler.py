@@ -15,11 +15,15 @@ from itertools import count, islice
 from typing import Any
 
 from gbs_dist.runtime.worker import Batch, BatchReply, Ending, Errand, Failed, Reply, Task
-from gbs_dist.work import Cell, Reducer, Shard, Taker
+from gbs_dist.work import Cell, Document, Reducer, Shard, Taker
 
 TURN_SECONDS = 0.2
 _GRACE_SECONDS = 0.3  # how long a stopped cell waits for the answers that are under way
 _MOST_HASTE = 16
+_SAVE_SHARE, _SAVE_SECONDS = (
+    0.02,
+    (2, 600),
+)  # a crash loses this much of a cell's time, within these
 _MOST_TRIES = 3
 _LARGEST_BATCH = 2000
 
@@ -31,6 +35,7 @@ class _Open:
     elapsed: float  # only while some worker is on it
     since: float = 0
     out: int = 0
+    saved_at: float = 0
     haste: float = _MOST_HASTE
     lost: list[Shard] = field(default_factory=list)
     workers: set[int] = field(default_factory=set)
@@ -42,6 +47,7 @@ class _Worker:
     cell: _Open | None = None  # whose workspace it holds
     visit: int = 0
     retired: bool = False
+    since: float = 0  # it has been at its task, or idle
 
 
 class Scheduler:
@@ -52,10 +58,14 @@ class Scheduler:
         memory: int,
         clock: Callable[[], float] = time.perf_counter,
         turn_seconds: float = TURN_SECONDS,
+        save: Callable[[Any, Document], None] | None = None,
     ) -> None:
-        """`deliver` gets each cell with its ending, once, in no fixed order."""
+        """`deliver` gets each cell with its ending, once, in no fixed order.
+
+        `save` gets what an open cell has found, now and then, and when it is cut short.
+        """
         self._cells, self._deliver, self._memory = iter(cells), deliver, memory
-        self._clock, self._turn_seconds = clock, turn_seconds
+        self._clock, self._turn_seconds, self._save = clock, turn_seconds, save
         self._waiting: deque[Cell] = deque()
         self._open: list[_Open] = []
         self._workers: dict[int, _Worker] = {}
@@ -77,15 +87,29 @@ class Scheduler:
         return sum(cell.reducer.progress for cell in self._open)
 
     @property
-    def has_workers(self) -> bool:
-        return bool(self._workers)
+    def workers(self) -> int:
+        return len(self._workers)
+
+    @property
+    def wants_workers(self) -> bool:
+        """Whether work waits although every worker has some."""
+        return not self._idle and bool(self._open or self._look_ahead(1))
+
+    def unchanged_for(self, seconds: float, busy: bool) -> list[int]:
+        """The workers that have been at one task, or else idle, for that long."""
+        before = self._clock() - seconds
+        return [
+            number
+            for number, worker in self._workers.items()
+            if bool(worker.task) == busy and worker.since < before and not worker.retired
+        ]
 
     def adopt(self, cell: Cell) -> None:
         """Open a cell here, so that it has bounds to give whatever becomes of the workers."""
         self._open.append(_Open(cell, cell.open(), 0))
 
     def join(self, worker: int) -> None:
-        self._workers[worker] = _Worker()
+        self._workers[worker] = _Worker(since=self._clock())
         self._idle.appendleft(worker)
 
     def retire(self, worker: int) -> None:
@@ -104,15 +128,20 @@ class Scheduler:
             if cell.reducer.done:
                 self._end(cell, cell.reducer.result(self._elapsed(cell), None))
             elif self._time_left(cell) <= (-_GRACE_SECONDS if cell.out else 0):
+                self._save_now(cell)
                 why = "time limit" if self._interrupted_at is None else "interrupted"
                 self._end(cell, cell.reducer.result(self._elapsed(cell), why))
+            elif cell.elapsed - cell.saved_at >= min(
+                max(_SAVE_SHARE * cell.elapsed, _SAVE_SECONDS[0]), _SAVE_SECONDS[1]
+            ):
+                self._save_now(cell)
         tasks = []
         # The latest to reply goes first, so that others do not take the shards that suit its memo.
         while self._idle and self._interrupted_at is None:
             worker = self._workers[self._idle[-1]]
             if (task := self._next_task(worker)) is None:
                 break
-            worker.task = task
+            worker.task, worker.since = task, self._clock()
             tasks.append((self._idle.pop(), task))
         return tasks
 
@@ -121,7 +150,7 @@ class Scheduler:
         worker = self._workers.get(number)
         if worker is None or (task := worker.task) is None:
             return
-        worker.task = None
+        worker.task, worker.since = None, self._clock()
         if not worker.retired:
             self._idle.append(number)
         if isinstance(task, Batch):
@@ -158,6 +187,11 @@ class Scheduler:
             if self._tries[id(worker.task.shard)] >= _MOST_TRIES:
                 del self._tries[id(worker.task.shard)]
                 self._end(open_cell, failed)
+
+    def _save_now(self, cell: _Open) -> None:
+        cell.saved_at = cell.elapsed
+        if self._save:
+            self._save(cell.cell, cell.reducer.save(self._elapsed(cell)))
 
     def _look_ahead(self, cells: int) -> int:
         self._waiting.extend(islice(self._cells, max(0, cells - len(self._waiting))))

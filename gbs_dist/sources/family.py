@@ -41,15 +41,17 @@ class Family:
     build: Callable[..., Built]
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
 
-    def parse(self, given: Mapping[str, str], folder: Path = Path()) -> dict[str, Any]:
-        """Every parameter's value. Files are relative to `folder`."""
+    def parse(
+        self, given: Mapping[str, str], locate: Callable[[str], Path] = Path
+    ) -> dict[str, Any]:
+        """Every parameter's value. `locate` finds a file by its name."""
         for key in given:
             if key not in self.parameters:
                 raise unknown(f"{self.name} parameter", key, self.parameters)
         values = {}
         for key, parameter in self.parameters.items():
             if key in given:
-                values[key] = self.parse_one(key, given[key], folder)
+                values[key] = self.parse_one(key, given[key], locate)
             elif parameter.default is REQUIRED:
                 raise InputError(
                     f"{self.name} needs {key} ({parameter.meaning}): try {self.example}"
@@ -58,10 +60,10 @@ class Family:
                 values[key] = parameter.default
         return values
 
-    def parse_one(self, key: str, text: str, folder: Path) -> Any:
+    def parse_one(self, key: str, text: str, locate: Callable[[str], Path]) -> Any:
         parameter = self.parameters[key]
         try:
-            return parameter.parse(folder / text if parameter.is_file else text)
+            return parameter.parse(locate(text) if parameter.is_file else text)
         except ValueError as error:
             raise InputError(f"{self.name}: {key}={text[:60]}: {error}") from None
 

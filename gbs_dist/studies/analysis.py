@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import base64
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
 
 from gbs_dist.bounds import Bounds, rational_text
 from gbs_dist.claims import judge
+from gbs_dist.engine.jit import one_process_at_a_time
 from gbs_dist.measures.catalog import BY_HYPOTHESIS, DEFAULT
 from gbs_dist.measures.measuring import Measuring
 from gbs_dist.problem import Problem
@@ -25,19 +26,32 @@ class ProblemCell:
     source: Source
     settings: Settings
     index: int = 0  # its place in a grid
+    saved: Document = field(default_factory=dict)  # by earlier runs
 
     @property
     def time_limit(self) -> float | None:
-        return self.settings.time_limit
+        limit = self.settings.time_limit
+        return limit and max(limit - self.saved.get("seconds", 0), 1e-6)
 
     def open(self) -> Analysis:
-        return Analysis(self.source.label, self.source.build(), self.settings)
+        analysis = Analysis(self.source.label, self.source.build(), self.settings)
+        if self.saved and self.saved["sha256"] == analysis.problem.digest:
+            analysis.resume(self.saved)
+        return analysis
 
 
 class Analysis(Measuring):
     def __init__(self, label: str, problem: Problem, settings: Settings) -> None:
         super().__init__(problem, settings.measures, settings.witnesses)
-        self._label, self._noise = label, settings.noise
+        self._label, self._noise, self._earlier_seconds = label, settings.noise, 0.0
+
+    def save(self, elapsed: float) -> Document:
+        seconds = self._earlier_seconds + elapsed
+        return super().save(seconds) | {"sha256": self.problem.digest, "seconds": seconds}
+
+    def resume(self, saved: Document) -> None:
+        super().resume(saved)
+        self._earlier_seconds = saved["seconds"]
 
     def result(self, elapsed: float, stopped: str | None) -> Document:
         problem, proven = self.problem, self.figures()
@@ -65,7 +79,10 @@ class Analysis(Measuring):
             **noisy,
             "claims": judge(problem.n, judged, problem.origin),
             "stopped": stopped,
-            "seconds": {"search": round(searched, 6), "total": round(elapsed, 6)},
+            "seconds": {
+                name: round(self._earlier_seconds + now, 6)
+                for name, now in (("search", searched), ("total", elapsed))
+            },
             "workers": 1,
             "witnesses": self.witnesses(figures),
             "problem": _describe(problem, with_table=self.witness_level != "none"),
@@ -100,6 +117,7 @@ def load_kernels(measures: tuple[str, ...] = DEFAULT) -> None:
     table = np.array([[bit == "1" for bit in f"{row:04b}"] for row in range(16)])
     analysis = Analysis("", Problem.from_table(table), Settings(measures, None, "all"))
     workspace = analysis.workspace(1 << 16)
-    drive(analysis, workspace, Budget(seconds=3600))
-    if "engine" in vars(workspace):  # these serve only work that is shared
-        workspace.engine.learn(workspace.engine.offer(1))
+    with one_process_at_a_time():
+        drive(analysis, workspace, Budget(seconds=3600))
+        if "engine" in vars(workspace):  # these serve only work that is shared
+            workspace.engine.learn(workspace.engine.offer(1))

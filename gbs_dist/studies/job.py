@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import glob
 import os
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,18 +11,22 @@ from math import prod
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+import tomllib
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from gbs_dist.errors import InputError, unknown
-from gbs_dist.measures.catalog import Witnesses
+from gbs_dist.measures.catalog import Witnesses, resolve
 from gbs_dist.sources.family import rational
 from gbs_dist.sources.files import read_text
 from gbs_dist.sources.source import FamilySource, Source, family_named, table_source
 from gbs_dist.sources.tables import Reading, parse_map
+from gbs_dist.studies.job_files import JobFiles
 from gbs_dist.studies.settings import DEFAULT_SECONDS, Settings, checked_noise
 
 MAX_CELLS = 10_000_000
 _MAX_AXIS = 1_000_000
+
+JobGiven = str | os.PathLike[str] | Mapping[str, Any]
 
 
 class _Strict(BaseModel):
@@ -109,17 +111,17 @@ def _axis(key: str, given: Any) -> list[str]:
 
 
 class _FamilyGrid:
-    def __init__(self, keys: Mapping[str, Any], folder: Path) -> None:
+    def __init__(self, keys: Mapping[str, Any], files: JobFiles) -> None:
         self._family = family = family_named(_text(keys["family"]))
         texts = {key: _axis(key, given) for key, given in keys.items() if key != "family"}
         for key, axis in texts.items():
             if not axis:
                 raise InputError(f"{key} has no values")
-        self._defaults = family.parse({key: axis[0] for key, axis in texts.items()}, folder)
+        self._defaults = family.parse({key: axis[0] for key, axis in texts.items()}, files.locate)
         self.cells = prod(map(len, texts.values()))
         _check_cells(self.cells)
         self._axes = {
-            key: [(text, family.parse_one(key, text, folder)) for text in axis]
+            key: [(text, family.parse_one(key, text, files.locate)) for text in axis]
             for key, axis in texts.items()
         }
 
@@ -131,7 +133,7 @@ class _FamilyGrid:
 
 
 class _TableGrid:
-    def __init__(self, keys: Mapping[str, Any], folder: Path) -> None:
+    def __init__(self, keys: Mapping[str, Any], files: JobFiles) -> None:
         given = _validate(_Tables, keys, [*_Shared.model_fields])
         reading = Reading(
             None if given.name is None else str(given.name),
@@ -143,15 +145,8 @@ class _TableGrid:
         )
         self._sources = []
         for pattern in _listed(given.table):
-            literal = os.path.isfile(folder / pattern)
-            names = (
-                [pattern]
-                if literal
-                else sorted(glob.glob(pattern, root_dir=folder, recursive=True))
-            )
-            if not names:
-                raise InputError(f"no file matches {folder / pattern}")
-            self._sources += [table_source(folder / name, reading, name) for name in names]
+            names = files.matching(pattern)
+            self._sources += [table_source(files.locate(name), reading, name) for name in names]
         self.cells = len(self._sources)
 
     def __iter__(self) -> Iterator[Source]:
@@ -166,6 +161,12 @@ def _check_cells(cells: int) -> None:
 @dataclass(frozen=True)
 class Job:
     grids: list[tuple[_FamilyGrid | _TableGrid, Settings]]
+    keys: dict[str, Any]  # as given
+    files: JobFiles
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        return resolve(name for _, settings in self.grids for name in settings.measures)
 
     @property
     def cells(self) -> int:
@@ -176,7 +177,7 @@ class Job:
 
 
 def _grid(
-    keys: Mapping[str, Any], job: _Job, folder: Path
+    keys: Mapping[str, Any], job: _Job, files: JobFiles
 ) -> tuple[_FamilyGrid | _TableGrid, Settings]:
     overrides = {key: keys.get(key, getattr(job, key)) for key in _Shared.model_fields}
     shared = _validate(_Shared, overrides)
@@ -185,24 +186,25 @@ def _grid(
     settings = Settings.checked(shared.measures, shared.time_limit, shared.witnesses, noise)
     if ("family" in own) == ("table" in own):
         raise InputError(f"it needs either family or table, and has: {', '.join(own) or 'no key'}")
-    return (_FamilyGrid if "family" in own else _TableGrid)(own, folder), settings
+    return (_FamilyGrid if "family" in own else _TableGrid)(own, files), settings
 
 
-def load_job(given: str | os.PathLike[str] | Mapping[str, Any]) -> Job:
+def load_job(given: JobGiven, files: JobFiles | None = None) -> Job:
     """A job file, or a mapping with its keys, whose paths are relative to the current folder."""
     place, folder = "the job", Path()
     if not isinstance(given, Mapping):
         place, folder, text = os.fspath(given), Path(given).parent, read_text(Path(given))
     try:
-        job = _validate(_Job, given if isinstance(given, Mapping) else tomllib.loads(text))
-        grids, whole = [], place
-        for number, keys in enumerate(job.grid, 1):
+        keys = dict(given) if isinstance(given, Mapping) else tomllib.loads(text)
+        job, files, whole = _validate(_Job, keys), files or JobFiles(folder), place
+        grids = []
+        for number, own in enumerate(job.grid, 1):
             place = f"{whole}, grid {number}"
-            grids.append(_grid(keys, job, folder))
-        place = whole
+            grids.append(_grid(own, job, files))
+        place, loaded = whole, Job(grids, keys, files)
         if not grids:
             raise InputError("it has no [[grid]]")
-        _check_cells(Job(grids).cells)
+        _check_cells(loaded.cells)
     except (InputError, tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{place}: {error}") from None
-    return Job(grids)
+    return loaded

@@ -63,7 +63,9 @@ def checked_noise(p: object, delta: object) -> Noise:
     return noise
 
 
-def check_workers(workers: int | None) -> None:
+def check_workers(workers: int | None, address: str | None) -> None:
+    if address and workers == 0:
+        raise InputError("0 workers stays in this process, so it takes no address")
     if workers is not None and not (isinstance(workers, Integral) and 0 <= workers <= MAX_WORKERS):
         raise InputError(
             f"workers must be a whole number from 0 to {MAX_WORKERS:,}, not {workers!r}"

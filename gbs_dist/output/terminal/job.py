@@ -1,5 +1,7 @@
 """A job's results and tallies."""
 
+from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
 
 from gbs_dist.claims import CLAIMS
@@ -7,7 +9,7 @@ from gbs_dist.claims.claim import VERDICTS
 from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.output.folder import JobResult
 from gbs_dist.output.terminal.screen import MOST_LISTED, Screen
-from gbs_dist.output.text import counted, figure
+from gbs_dist.output.text import counted, figure, printable
 from gbs_dist.work import Document
 
 _MOST_ROWS = 40
@@ -68,3 +70,14 @@ def _show_cells(screen: Screen, job: JobResult) -> None:
     screen.say()
     for name in names:
         screen.say(f"{name}: {MEASURES[name].meaning}")
+
+
+def show_plan(screen: Screen, cells: Iterable[tuple[str, str, int, int]]) -> None:
+    """A line for each cell as it comes, since there may be millions."""
+    tally: Counter[str] = Counter()
+    for source, status, rows, tests in cells:
+        size = f"  {rows:,} x {tests:,}" * bool(rows)
+        print(printable(f"{source}{size}  {status}"))
+        tally[status.partition(":")[0]] += 1
+    counts = ", ".join(f"{count:,} {status}" for status, count in tally.items())
+    screen.say(f"{counted(tally.total(), 'cell')}: {counts}.", "bold")

@@ -1,0 +1,139 @@
+"""Analyse one problem."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+from gbs_dist.api.workers import prepare
+from gbs_dist.errors import InputError, Interrupted, NoProblemError, WorkerError
+from gbs_dist.measures.catalog import Witnesses
+from gbs_dist.output.terminal.progress import Progress
+from gbs_dist.result import Result
+from gbs_dist.runtime.cluster import Cluster
+from gbs_dist.runtime.driver import Driver, Staffing
+from gbs_dist.runtime.pools import cores
+from gbs_dist.runtime.scheduler import Scheduler
+from gbs_dist.runtime.worker import Ending
+from gbs_dist.sources.source import TableSource, source_of
+from gbs_dist.sources.tables import Reading
+from gbs_dist.studies.analysis import ProblemCell
+from gbs_dist.studies.settings import (
+    DEFAULT_MEMORY_MIB,
+    DEFAULT_RUNS,
+    DEFAULT_SECONDS,
+    MAX_RUNS,
+    Settings,
+    check_workers,
+    checked_noise,
+)
+
+_MOVE_AFTER_SECONDS = 3
+_WORTH_MOVING_SECONDS = 10  # Ray takes a few seconds to start, and slows the search meanwhile
+
+
+def analyze(
+    source: Any,
+    measures: str | Iterable[str] | None = None,
+    *,
+    time_limit: float | None = DEFAULT_SECONDS,
+    workers: int | None = None,
+    address: str | None = None,
+    install: bool = True,
+    witnesses: Witnesses = "all",
+    reading: Reading | None = None,
+    memory: int = DEFAULT_MEMORY_MIB,
+    progress: bool = False,
+) -> Result:
+    """Measure one problem, and judge the published claims on it.
+
+    `source` is a table's path, `family:key=value,...`, a Problem, an array or a data frame.
+    `measures` names measures and groups; the default is every group. At the time limit, figures
+    are proven intervals. With `workers=None`, a long search moves to all cores by itself; 0 stays
+    in this process. `address` is the head of a cluster to use instead, on whose nodes Ray will
+    `install` the requirements. `memory` is in MiB for each worker.
+
+    Raises InputError for bad input. Ctrl-C raises Interrupted, which holds the bounds so far.
+
+    >>> analyze("disjunction:d=8,m=2", "gbs")["average_max"].value
+    Fraction(95, 18)
+    """
+    settings = Settings.checked(measures, time_limit, witnesses)
+    staffing = _staffing(workers, address, install, settings.time_limit)
+    return _solve(_build(source, reading), settings, staffing, memory, progress)
+
+
+def noisy(
+    source: Any,
+    p: float | Fraction | str,
+    delta: float | Fraction | str,
+    *,
+    runs: int = DEFAULT_RUNS,
+    seed: int = 0,
+    time_limit: float | None = DEFAULT_SECONDS,
+    workers: int | None = None,
+    reading: Reading | None = None,
+    memory: int = DEFAULT_MEMORY_MIB,
+    progress: bool = False,
+) -> Result:
+    """GBS against an oracle that is wrong with the chance `p`, allowed to fail with `delta`.
+
+    The figures are for the worst hypothesis and ties: see `Result.noisy_figures`, and the
+    distribution in `Result.document["noisy"]`. That many seeded `runs` check them.
+    """
+    from gbs_dist.measures.noisy_runs import simulate  # noqa: PLC0415 (flint is slow to import)
+
+    noise = checked_noise(p, delta)
+    if not (0 <= runs <= MAX_RUNS and seed >= 0):
+        raise InputError(f"runs must lie from 0 to {MAX_RUNS:,}, and the seed must not be negative")
+    settings = Settings.checked("worst_max", time_limit, "all", noise)
+    staffing, built = _staffing(workers, None, True, settings.time_limit), _build(source, reading)
+    result = _solve(built, settings, staffing, memory, progress)
+    computed = result.document["noisy"]
+    if runs and result.exact and (worst := result.witnesses.get("worst_max")):
+        computed["simulation"] = simulate(built.problem, worst, noise, computed, runs, seed)
+    return result
+
+
+def _build(source: Any, reading: Reading | None) -> TableSource:
+    found = source_of(source, reading or Reading())
+    try:
+        return TableSource(found.label, found.build())
+    except NoProblemError as error:
+        raise NoProblemError(f"{found.label} defines no problem: {error}") from None
+    except InputError as error:
+        raise InputError(f"{found.label}: {error}") from None
+
+
+def _staffing(
+    workers: int | None, address: str | None, install: bool, limit: float | None
+) -> Staffing:
+    check_workers(workers, address)
+    if address:
+        if (cluster := Cluster(address, install)).takes_jobs:
+            raise InputError(
+                "analyze needs the head's HOST:PORT; its dashboard's URL only takes jobs"
+            )
+        return Staffing(workers, cluster)
+    if workers is None and cores() > 1 and not (limit and limit < _WORTH_MOVING_SECONDS):
+        return Staffing(move_after=_MOVE_AFTER_SECONDS)
+    return Staffing(workers or 0)
+
+
+def _solve(
+    source: TableSource, settings: Settings, staffing: Staffing, memory: int, progress: bool
+) -> Result:
+    endings: list[Ending] = []
+    with Progress(progress) as display:
+        setup = prepare(settings.measures, memory, staffing, display)
+        scheduler = Scheduler((), lambda _, ending: endings.append(ending), setup.memory)
+        scheduler.adopt(ProblemCell(source, settings))
+        interrupted = Driver(scheduler, setup, staffing, display.note).run(
+            lambda: display.update(scheduler.open_progress, "searched", settings.time_limit)
+        )
+    if not isinstance(ending := endings[0], dict):
+        raise WorkerError(f"{source.label} failed: {ending.reason}")
+    if interrupted:
+        raise Interrupted(Result(ending))
+    return Result(ending)

@@ -1,0 +1,224 @@
+"""Jobs that run on a cluster by themselves, through the Ray Jobs API."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import json
+import re
+import secrets
+import tempfile
+import time
+import zipfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgpack
+
+from gbs_dist.api.folders import PathLike, ledger_of, open_folder, write_up
+from gbs_dist.errors import InputError, WorkerError
+from gbs_dist.output.folder import JobResult
+from gbs_dist.output.terminal.progress import Progress
+from gbs_dist.result import JOURNAL
+from gbs_dist.runtime.cluster import PACKAGE, requirements
+from gbs_dist.runtime.jobs_api import JobsApi, MissingFileError
+from gbs_dist.runtime.journal import Journal, read_records
+from gbs_dist.studies.grid import Grid, check_sizes
+from gbs_dist.studies.job import Job, JobGiven, load_job
+from gbs_dist.studies.job_files import open_bundle
+from gbs_dist.studies.ledger import cell_key
+from gbs_dist.studies.settings import DEFAULT_MEMORY_MIB, check_workers, search_bytes
+from gbs_dist.work import Document
+
+# What travels beside the job's own bundle, and what its driver publishes beside its journal.
+OPTIONS, EARLIER = "options.json", "earlier.msgpack"
+BUNDLE, STATE = "job.zip", "state.json"
+
+_ENDED = ("succeeded", "failed", "stopped")
+_POLL_SECONDS = 1
+_OFFLINE_SECONDS = 300
+_STOP_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class JobStatus:
+    state: str  # pending, running, succeeded, failed or stopped
+    message: str
+    ended: int = 0  # cells
+    cells: int = 0
+    share: float = 0  # of the whole job; an estimate
+    workers: int = 0
+
+
+@dataclass(frozen=True)
+class RemoteJob:
+    """A submitted job. It goes on whether or not this process does."""
+
+    id: str
+    address: str
+
+    def _file(self, api: JobsApi, name: str) -> bytes:
+        return b"".join(api.node_file(self._node(api), f"{self.id}/{name}"))
+
+    def _node(self, api: JobsApi) -> str:
+        if not (node := api.about(self.id).get("driver_node_id")):
+            raise MissingFileError(f"{self.id} has not started")
+        return str(node)
+
+    def status(self) -> JobStatus:
+        api, state = JobsApi(self.address), {}
+        about = api.about(self.id)
+        with suppress(MissingFileError, ValueError):
+            state = json.loads(self._file(api, STATE))["progress"]
+        message = about.get("message") or ""
+        if about["status"] == "FAILED" and re.search("Requires-Python|'tomllib'", message):
+            message = "the cluster's Python is older than 3.11: use an image with a newer one"
+        elif about["status"] == "FAILED" and "ModuleNotFoundError" in message:
+            message += "\nThe nodes lack our requirements: submit without --no-install."
+        return JobStatus(about["status"].lower(), message, **state)
+
+    def logs(self) -> str:
+        return str(JobsApi(self.address).about(self.id, "/logs")["logs"])
+
+    def cancel(self) -> JobStatus:
+        """Stop the job and wait for that. What it has found can still be fetched."""
+        JobsApi(self.address).about(self.id, "/stop", "POST")
+        deadline = time.monotonic() + _STOP_SECONDS
+        while (status := self.status()).state not in _ENDED and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS / 2)
+        return status
+
+    def follow(self, out: PathLike, *, progress: bool = False) -> JobResult:
+        """Wait for the job's end, then fetch it. Ctrl-C leaves the job running."""
+        with Progress(progress) as display:
+            display.note(f"Following {self.id}. It goes on if this command ends.")
+            status, heard = self.status(), time.monotonic()
+            while status.state not in _ENDED:
+                display.update(status.share, f"done ({status.ended:,} of {status.cells:,} cells)")
+                time.sleep(_POLL_SECONDS)
+                try:
+                    status, heard = self.status(), time.monotonic()
+                except InputError:
+                    if time.monotonic() - heard > _OFFLINE_SECONDS:
+                        raise
+        failure = WorkerError(f"{self.id} ended as {status.state}: {status.message[-600:]}")
+        try:
+            result = self.fetch(out)
+        except MissingFileError:
+            raise failure from None
+        if result.summary["pending"]:
+            raise WorkerError(f"{failure}. What it found is in {out}")
+        return result
+
+    def fetch(self, out: PathLike) -> JobResult:
+        """Add what the job has found so far to the folder `out`, and write the results there."""
+        api, folder = JobsApi(self.address), Path(out)
+        state, bundle = json.loads(self._file(api, STATE)), self._file(api, BUNDLE)
+        if hashlib.sha256(bundle).hexdigest() != state["bundle_sha256"]:
+            raise _damaged(BUNDLE)
+        with (
+            open_folder(folder) as journal,
+            tempfile.TemporaryDirectory(prefix=".", dir=folder) as scratch,
+        ):
+            zipfile.ZipFile(io.BytesIO(bundle)).extractall(unpacked := Path(scratch, "job"))
+            job = load_job(*open_bundle(unpacked))
+            self._download_journal(api, state, fetched := Path(scratch, JOURNAL))
+            _merge(fetched, journal)
+            grid = Grid(job, journal)
+            for _ in grid.to_do():
+                pass
+            grid.resumed = 0
+            return write_up(job, grid, folder)
+
+    def _download_journal(self, api: JobsApi, state: Document, path: Path) -> None:
+        """The driver's hash covers what it had written then. Later records have their CRCs."""
+        digest, unhashed = hashlib.sha256(), state["length"]
+        with path.open("wb") as file:
+            for chunk in api.node_file(self._node(api), f"{self.id}/{JOURNAL}"):
+                digest.update(chunk[: max(0, unhashed)])
+                unhashed -= file.write(chunk)
+        if digest.hexdigest() != state["sha256"]:
+            raise _damaged(JOURNAL)
+
+
+def _damaged(name: str) -> InputError:
+    return InputError(f"{name} did not arrive as it was written, and was not used: fetch again")
+
+
+def _merge(fetched: Path, journal: Journal) -> None:
+    """Append the records that the journal lacks, so that fetching twice adds nothing."""
+
+    def mark(record: Document) -> bytes:
+        packed = msgpack.packb(record, unicode_errors="surrogateescape")
+        return hashlib.sha256(packed).digest()[:12]
+
+    held = {mark(record) for _, record in journal.recover()}
+    for _, record in read_records(fetched):
+        if record["kind"] != "elsewhere" and mark(record) not in held:
+            journal.append(record)
+
+
+def _earlier(job: Job, out: PathLike | None) -> bytes:
+    """Records that tell the cluster which cells `out` answers, and what it saved of others."""
+    ledger, records, wanted = ledger_of(out), bytearray(), set[int]()
+    for source, settings in job if len(ledger) or ledger.saves else ():
+        standing = ledger.standing(key := cell_key(source, settings))
+        if standing.answers(settings):
+            records += msgpack.packb({"kind": "elsewhere", "key": key, "covers": standing.covers})
+        else:
+            wanted.update(ledger.saves.get(key, ()))
+    for at, record in read_records(Path(out or "") / JOURNAL) if wanted else ():
+        records += msgpack.packb(record) if at in wanted else b""
+    return bytes(records)
+
+
+def submit(
+    job: JobGiven,
+    address: str,
+    out: PathLike | None = None,
+    *,
+    keep: str | None = None,
+    workers: int | None = None,
+    install: bool = True,
+    memory: int = DEFAULT_MEMORY_MIB,
+) -> RemoteJob:
+    """Send a job, its files and this package to the cluster whose dashboard is at `address`.
+
+    What the local folder `out` holds is not computed again; fetch into it to add the rest. `keep`
+    is a durable folder on the cluster, from which submitting again resumes too. With `install`,
+    Ray installs this package's requirements on each node.
+    """
+    check_workers(workers, address)
+    search_bytes(memory)
+    loaded, api = load_job(job), JobsApi(address)
+    check_sizes(loaded)
+    if keep is not None and not keep.startswith("/"):
+        raise InputError(f"--keep is a folder on the cluster, and must be absolute, not {keep}")
+    api.check_version()
+    if out is not None:
+        with open_folder(Path(out)):  # refuse it now rather than in a week
+            pass
+    job_id = f"gbs-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+    options = {"id": job_id, "keep": keep, "workers": workers, "memory": memory}
+    inputs = loaded.files.bundle(loaded.keys) | {
+        OPTIONS: json.dumps(options).encode(),
+        EARLIER: _earlier(loaded, out),
+    }
+    code = {
+        str(path.relative_to(PACKAGE.parent)): path
+        for path in PACKAGE.rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+    runtime_env: Document = {
+        "working_dir": api.upload(inputs),
+        "py_modules": [api.upload(code)],  # apart, or each new job would compile the kernels again
+        "env_vars": {
+            "RAY_JOB_STOP_SIGNAL": "SIGINT",
+            "RAY_JOB_STOP_WAIT_TIME_S": "60",
+            "OPENBLAS_NUM_THREADS": "1",
+        },
+        "config": {"setup_timeout_seconds": 1800},
+    } | ({"pip": requirements()} if install else {})
+    api.submit(job_id, "python -m gbs_dist.cli.on_cluster", runtime_env)
+    return RemoteJob(job_id, address)

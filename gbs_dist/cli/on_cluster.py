@@ -1,0 +1,75 @@
+"""The driver of a submitted job. Ray starts it on the head, in the job's unpacked bundle.
+
+It publishes its journal in the node's folder of logs, which the dashboard serves, so that results
+get back without a shared disk.
+"""
+
+import hashlib
+import json
+import signal
+import sys
+import zipfile
+from pathlib import Path
+
+import msgpack
+
+from gbs_dist.api.folders import open_folder
+from gbs_dist.api.jobs import run_loaded
+from gbs_dist.api.remote import BUNDLE, EARLIER, OPTIONS, STATE
+from gbs_dist.cli.status import guarded, job_status, until_interrupted
+from gbs_dist.output.folder import replacing
+from gbs_dist.output.terminal.job import show_job
+from gbs_dist.output.terminal.screen import Screen
+from gbs_dist.result import JOURNAL
+from gbs_dist.runtime import session
+from gbs_dist.runtime.cluster import Cluster
+from gbs_dist.runtime.driver import Staffing
+from gbs_dist.runtime.journal import Journal
+from gbs_dist.studies.job import Job, load_job
+from gbs_dist.studies.job_files import open_bundle
+from gbs_dist.work import Document
+
+
+def _publish_bundle(job: Job, path: Path) -> str:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in job.files.bundle(job.keys):
+            archive.writestr(name, Path(name).read_bytes())
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def _note_earlier(folder: Path) -> None:
+    with open_folder(folder) as journal, Path(EARLIER).open("rb") as file:
+        for _ in journal.recover():
+            pass
+        for record in msgpack.Unpacker(file, max_buffer_size=0):
+            journal.append(record)
+
+
+def _main() -> None:
+    options, job = json.loads(Path(OPTIONS).read_bytes()), load_job(*open_bundle(Path()))
+    session.join("auto", None)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # which is how a job is cancelled
+    (published := session.logs_folder() / options["id"]).mkdir()
+    folder, bundle = Path(options["keep"] or published), _publish_bundle(job, published / BUNDLE)
+    _note_earlier(folder)
+    if folder != published:
+        (published / JOURNAL).symlink_to(folder / JOURNAL)
+
+    def publish(journal: Journal, progress: Document) -> None:
+        length, digest = journal.fingerprint()
+        with replacing(published / STATE) as file:
+            json.dump(
+                {"length": length, "sha256": digest, "bundle_sha256": bundle, "progress": progress},
+                file,
+            )
+
+    staffing = Staffing(options["workers"], Cluster("auto"))
+    result, status = until_interrupted(
+        run_loaded, job, folder, staffing, options["memory"], publish=publish
+    )
+    show_job(Screen(), result)
+    sys.exit(status or job_status(result))
+
+
+if __name__ == "__main__":
+    guarded(_main)

@@ -1,0 +1,190 @@
+"""Actors on a private local Ray or on a cluster, through a host process of our own.
+
+Ray reads its settings from the environment when it is imported, replaces signal handlers and
+prints on standard output: none of that reaches the caller's process. The host ends everything
+below it when the caller closes the pool, or dies.
+"""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+import psutil
+
+from gbs_dist.runtime.cluster import PACKAGE, TOKEN_REMEDY, Cluster, requirements, token
+from gbs_dist.runtime.pools import Event, Report
+from gbs_dist.runtime.worker import Setup
+
+_MOST_SWEEPS = 200
+_LONGEST_FOLDER = 34  # Ray puts sockets below it, and their paths are limited
+
+
+def _environment(inherited: Mapping[str, str]) -> dict[str, str]:
+    return {
+        **inherited,
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+        "PYTHONPATH": os.pathsep.join(os.path.abspath(folder) for folder in sys.path),
+        **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"),
+    }
+
+
+def private_environment() -> dict[str, str]:
+    """The caller's environment, with Ray's settings replaced by ones that keep it to itself."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+    return _environment(inherited) | {
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # loopback only, and no look-up of a route out
+        "RAY_AUTH_MODE": "token",  # with a token of our own, Ray writes none to the user's home
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+    }
+
+
+def _cluster_environment() -> dict[str, str]:
+    secret = token()
+    return _environment(os.environ) | (
+        {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secret} if secret else {}
+    )
+
+
+def _end_session(leader: int) -> None:
+    """Kill every other process in the host's session: all that it started, orphans included.
+
+    They hold nothing that is worth a graceful stop, which takes seconds.
+    """
+    for _ in range(_MOST_SWEEPS):
+        alive = False
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.Error):
+                if pid != os.getpid() and os.getsid(pid) == leader:
+                    process = psutil.Process(pid)
+                    process.kill()
+                    alive |= process.status() != psutil.STATUS_ZOMBIE
+        if not alive:
+            return
+        time.sleep(0.01)
+
+
+class HostedPool:
+    def __init__(
+        self, setup: Setup, size: int | None, cluster: Cluster | None, report: Report
+    ) -> None:
+        environment = _cluster_environment() if cluster else private_environment()
+        short = len(tempfile.gettempdir()) + len("/gbs-12345678") <= _LONGEST_FOLDER
+        self._folder = Path(tempfile.mkdtemp(prefix="gbs-", dir=None if short else "/tmp"))
+        ours, theirs = socket.socketpair()
+        with theirs, (self._folder / "host.log").open("wb") as log:
+            self._host = subprocess.Popen(
+                [sys.executable, "-m", __name__, str(theirs.fileno()), str(self._folder)],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                pass_fds=[theirs.fileno()],
+                env=environment,
+                cwd=self._folder,
+                start_new_session=True,  # Ctrl-C is for the caller, who still wants answers
+            )
+        self._link, self._report, self._closed = Connection(ours.detach()), report, False
+        self._link.send((setup, size, cluster))
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+
+    def send(self, worker: int, message: bytes) -> None:
+        self._call("send", worker, message)
+
+    def request(self, actors: int) -> None:
+        self._call("request", actors)
+
+    def withdraw(self) -> None:
+        self._call("withdraw")
+
+    def release(self, worker: int, replace: bool) -> None:
+        self._call("release", worker, replace)
+
+    def _call(self, method: str, *arguments: Any) -> None:
+        with suppress(OSError):  # the listener reports a host that is gone
+            self._link.send((method, arguments))
+
+    def _listen(self) -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                self._report(self._link.recv())
+        if not self._closed:
+            lines = (self._folder / "host.log").read_text(errors="replace").strip().splitlines()
+            self._report(Event("broken", 0, (lines or ["its process was killed"])[-1].encode()))
+
+    def close(self) -> None:
+        self._closed = True
+        _end_session(self._host.pid)
+        self._host.wait()
+        self._listener.join()
+        self._link.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _remedy(error: Exception) -> str:
+    text = " ".join(str(error).split())
+    if "uthentication" in f"{type(error).__name__} {text}":
+        return f"the cluster needs a token, or refused this one. {TOKEN_REMEDY}"
+    if "ersion mismatch" in text or "minor versions differ" in text:
+        return f"{text[:400]} Install the same versions here, or use `submit`, which needs no match"
+    return text[:400]
+
+
+def _host(link: Connection, folder: str) -> None:
+    """Relay between the caller and the actors, until the caller is gone."""
+    setup, size, cluster = link.recv()
+    calls: SimpleQueue[tuple[str, tuple[Any, ...]]] = SimpleQueue()
+    events: SimpleQueue[Event] = SimpleQueue()
+
+    def listen() -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                calls.put(link.recv())
+        _end_session(os.getpid())
+        shutil.rmtree(folder, ignore_errors=True)
+        os._exit(0)  # Ray's exit handler would wait for the processes that are gone
+
+    def forward() -> None:
+        while True:
+            link.send(events.get())
+
+    for relay in (listen, forward):
+        threading.Thread(target=relay, daemon=True).start()
+    from gbs_dist.runtime import actors, session  # noqa: PLC0415 (only the host may import Ray)
+
+    pool = None
+    try:
+        if cluster:
+            pip = {"pip": requirements()} if cluster.install else {}
+            session.join(
+                cluster.address, {"py_modules": [str(PACKAGE)], "excludes": ["__pycache__"], **pip}
+            )
+        else:
+            session.start_private(folder, size)
+        pool = actors.ActorPool(setup, size, events.put)
+        while True:
+            method, arguments = calls.get()
+            getattr(pool, method)(*arguments)
+    except Exception as error:
+        events.put(
+            Event("refused" if cluster and not pool else "broken", 0, _remedy(error).encode())
+        )
+        threading.Event().wait()  # for the caller to end us
+
+
+if __name__ == "__main__":
+    _host(Connection(int(sys.argv[1])), sys.argv[2])
