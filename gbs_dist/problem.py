@@ -125,6 +125,11 @@ class Problem:
     def answer(self, hypothesis: int, test: int) -> bool:
         return bool(self.packed[hypothesis, test >> 3] >> (test & 7) & 1)
 
+    def divide(self, rows: NDArray[np.int64], test: int) -> tuple[NDArray[np.int64], ...]:
+        """Those of these hypotheses that answer no to the test, and those that answer yes."""
+        yes = self.packed[rows, test >> 3] >> (test & 7) & 1 == 1
+        return rows[~yes], rows[yes]
+
     @cached_property
     def digest(self) -> str:
         """SHA-256 of the table's size and cells. Names play no part."""

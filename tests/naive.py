@@ -88,6 +88,24 @@ def beta_star(rows):
     return min(split(rows), *map(beta_star, combinations(rows, len(rows) - 1)))
 
 
+def optimal(table):
+    @cache
+    def least(rows):
+        if len(rows) == 1:
+            return 0, 0
+        splits = (
+            [tuple(row for row in rows if row[test] == answer) for answer in (0, 1)]
+            for test in range(len(rows[0]))
+        )
+        pairs = [(least(no), least(yes)) for no, yes in splits if no and yes]
+        return 1 + min(max(a[0], b[0]) for a, b in pairs), len(rows) + min(
+            a[1] + b[1] for a, b in pairs
+        )
+
+    worst, total = least(tuple(table))
+    return {"optimal_worst": worst, "optimal_average": Fraction(total, len(table))}
+
+
 def strongly_connected(tests, has_edge):
     for edge in (has_edge, lambda a, b: has_edge(b, a)):
         seen = [tests[0]]
@@ -149,7 +167,12 @@ def c(table):
 
 
 def everything(table):
-    figures = gbs(table) | first(table) | {"c": c(table), "k": k(table), "alpha": alpha(table)}
+    figures = (
+        gbs(table)
+        | first(table)
+        | optimal(table)
+        | {"c": c(table), "k": k(table), "alpha": alpha(table)}
+    )
     figures["beta"] = min(figures["c"], 1 / (1 / figures["alpha"] + 2))
     figures["beta_star"] = beta_star(tuple(table))
     beta_star.cache_clear()

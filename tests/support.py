@@ -6,14 +6,19 @@ import shutil
 import subprocess
 import sys
 import time
+from itertools import islice
 from pathlib import Path
 
+import msgpack
 import numpy as np
 import psutil
 import pytest
 
-from gbs_dist import Problem, Reading
+import gbs_dist
+from gbs_dist import Problem, Reading, Result
 from gbs_dist.sources.source import source_of
+from gbs_dist.studies.analysis import Analysis
+from gbs_dist.studies.settings import Settings
 from gbs_dist.work import Budget, Taker
 
 ROOT = Path(__file__).parent.parent
@@ -88,6 +93,23 @@ def scatter(reducer, seed, workers=3, quantum=1, memory=MEMORY):
         shard, budget = out.pop(worker), Budget(0, int(generator.integers(1, quantum + 1)))
         reducer.fold(shard, copy(copy(shard).run(workspaces[worker], budget)), 0)
         yield worker
+
+
+def in_stages(problem, measures, seed, folds, quantum):
+    """Stop after every few folds, with shards still out, and go on from the saves alone."""
+    saved = {}
+    for stage in range(10_000):
+        analysis = Analysis("table", problem, Settings(measures, None, "all"))
+        if saved:
+            analysis.resume(saved)
+        for _ in islice(scatter(analysis, seed + stage, quantum=quantum), folds + stage):
+            pass
+        saved |= msgpack.unpackb(msgpack.packb(analysis.save(1)))
+        if analysis.done:
+            result = Result(analysis.result(0, None))
+            assert next(gbs_dist.verify_results(result)).faults == []
+            return result, stage
+    raise AssertionError("it makes no progress")
 
 
 def command(*arguments, **options):

@@ -3,7 +3,6 @@
 import json
 import resource
 import shutil
-from itertools import islice
 
 import msgpack
 import naive
@@ -13,34 +12,14 @@ from support import (
     build,
     command,
     findings,
+    in_stages,
     random_problem,
-    scatter,
     symmetric_problem,
     values,
 )
 
 import gbs_dist
-from gbs_dist import Result
 from gbs_dist.measures.catalog import MEASURES, resolve
-from gbs_dist.studies.analysis import Analysis
-from gbs_dist.studies.settings import Settings
-
-
-def in_stages(problem, measures, seed, folds, quantum):
-    """Stop after every few folds, with shards still out, and go on from the saves alone."""
-    saved = {}
-    for stage in range(10_000):
-        analysis = Analysis("table", problem, Settings(measures, None, "all"))
-        if saved:
-            analysis.resume(saved)
-        for _ in islice(scatter(analysis, seed + stage, quantum=quantum), folds + stage):
-            pass
-        saved |= msgpack.unpackb(msgpack.packb(analysis.save(1)))
-        if analysis.done:
-            result = Result(analysis.result(0, None))
-            assert next(gbs_dist.verify_results(result)).faults == []
-            return result, stage
-    raise AssertionError("it makes no progress")
 
 
 @pytest.mark.parametrize("seed", range(24))

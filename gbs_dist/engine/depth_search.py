@@ -1,10 +1,13 @@
 """The depth search: a loop over an explicit stack, which stops when its budget is spent."""
 
-from gbs_dist.engine.expand import expand, remember_set, room_needed, settle_small
+from gbs_dist.engine.expand import expand, remember_set, settle_small
 from gbs_dist.engine.frames import (
     CHOOSING,
     DESCENDING,
+    FINISHED,
+    PAUSED,
     SEARCHING,
+    SHORT_OF_SPACE,
     Aim,
     Search,
     depths_at,
@@ -13,28 +16,10 @@ from gbs_dist.engine.frames import (
     table_of,
 )
 from gbs_dist.engine.jit import Record, inline, kernel
-from gbs_dist.engine.lanes import LANES, popcount
 from gbs_dist.engine.memo import COST, remember
+from gbs_dist.engine.opening import next_side, room_needed, shape_cost
 from gbs_dist.engine.outcome import Outcome, ask, either, no_ties, read_outcome, write_outcome
-from gbs_dist.engine.table import bit_length, list_rows, test_at, test_number, words_for
-
-FINISHED, PAUSED, SHORT_OF_SPACE = range(3)
-
-
-@inline
-def _next_side(search: Search, frame: Record) -> int:
-    """Write the mask of the frame's next side at its end, and return that side's size."""
-    space, size = search.space, 0
-    table = table_of(space, frame)
-    # The bottom frame has no ties: its one side is all of it.
-    at = test_at(table, space[frame.ties_at + (frame.step >> 1)]) if frame.ties else -1
-    for word in range(words_for(table.rows)):
-        side = space[frame.mask_at + word]
-        if at >= 0:
-            side &= space[at + word * LANES] ^ -(frame.step & 1)
-        space[frame.end + word] = side
-        size += popcount(side)
-    return size
+from gbs_dist.engine.table import list_rows, test_number, words_for
 
 
 @inline
@@ -104,11 +89,8 @@ def _pop(search: Search, frame: Record) -> Outcome:
     if frame.role == SEARCHING and control.memo:
         remember_set(search, frame, outcome, cost)
     if frame.role == SEARCHING and frame.entry_at != frame.set_entry_at:
-        # Counted in full, the labelling below would make labelling seem to pay for itself.
-        cost -= (control.shape_work - frame.shapes_started) // 2
-        space[frame.entry_at + COST] = cost
+        space[frame.entry_at + COST] = shape_cost(search, frame)
         remember(search.memo, space, frame.entry_at)
-        search.shape_credit[bit_length(size)] += cost * frame.dropped_ties // frame.ties
     control.height -= 1
     return outcome
 
@@ -136,7 +118,7 @@ def advance(search: Search, nodes: int, work: int, role: int) -> int:
             return SHORT_OF_SPACE
         control.nodes += 1
         control.work += 8
-        table, size = table_of(search.space, frame), _next_side(search, frame)
+        table, size = table_of(search.space, frame), next_side(search, frame)
         child = CHOOSING if frame.role == DESCENDING else role
         settled, outcome = False, no_ties()
         if child == SEARCHING or size == 1:

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from gbs_dist.engine import memo
-from gbs_dist.engine.depth_search import FINISHED, SHORT_OF_SPACE, advance
-from gbs_dist.engine.expand import room_needed
+from gbs_dist.engine.depth_search import advance
 from gbs_dist.engine.frames import (
     CONTROL,
     DESCENDING,
+    FINISHED,
     FRAME,
     PART,
     SEARCHING,
+    SHORT_OF_SPACE,
     Aim,
     Search,
     Technique,
     table_of,
 )
 from gbs_dist.engine.jit import Record, Words
+from gbs_dist.engine.opening import room_needed
 from gbs_dist.engine.outcome import OUTCOME_WORDS, Outcome, read_outcome
 from gbs_dist.engine.shapes import new_labelling
 from gbs_dist.engine.table import (
@@ -106,19 +108,19 @@ class DepthEngine:
 
     def start(self, rows: Words, ties: Words | None = None) -> None:
         """Begin on the version space of `rows` (in rising order): all of it, or only those ties."""
-        table = self._begin(rows, SEARCHING)
+        self.begin(rows, SEARCHING)
         if ties is not None:
             advance(self._search, 1, UNLIMITED, PART)
-            frame = self._search.frames[1]
-            at, frame["ties"] = frame["ties_at"], len(ties)
-            self._search.space[at : at + len(ties)] = np.searchsorted(test_numbers(table), ties)
+            self.frame(1)["ties"] = len(ties)
+            table, places = self.ties_of(self.frame(1))
+            places[:] = np.searchsorted(test_numbers(table), ties)
 
     def start_trace(self, rows: Words, aim: Aim) -> None:
         """Begin to trace a GBS tree of `rows`. This is quick once the memo knows the outcomes."""
         still_choosing = self._search.frames[0]["role"] == DESCENDING and not len(self.traced)
         if still_choosing and aim == self._control["aim"] and np.array_equal(rows, self._rows):
             return  # starting again would lose the stack, with nothing to show for it
-        self._begin(rows, DESCENDING)
+        self.begin(rows, DESCENDING)
         self._control["aim"], self._control["traced"] = aim, 0
 
     @property
@@ -135,13 +137,21 @@ class DepthEngine:
 
     def advance(self, nodes: int = UNLIMITED, work: int = UNLIMITED) -> bool:
         """Search on within the budgets, and return whether the shard is done."""
+        return self.run(advance, nodes, work, SEARCHING)
+
+    def run(self, loop: Callable[..., int], nodes: int, work: int, *arguments: int) -> bool:
+        """Call a search's kernel, and give it more space whenever it asks."""
         last_node, last_work = self.nodes + nodes, self.work + work
-        while True:
-            status = advance(self._search, last_node - self.nodes, last_work - self.work, SEARCHING)
-            if status != SHORT_OF_SPACE:
-                return status == FINISHED
+        while (status := loop(self._search, nodes, work, *arguments)) == SHORT_OF_SPACE:
             top = self._search.frames[self._control["height"] - 1]["end"]
             self._reserve(top, 2 * len(self._search.space))
+            nodes, work = last_node - self.nodes, last_work - self.work
+        return status == FINISHED
+
+    def replace_table(self, table: Table) -> None:
+        """Turn to another table, with no more rows or tests than the first."""
+        self._table, self._rows = table, np.empty(0, np.int64)
+        memo.clear(self._search.memo)
 
     def solved(self) -> Solved:
         return self._solved(self._search.frames[0], self._rows)
@@ -159,20 +169,29 @@ class DepthEngine:
         out, entries = np.empty(_OFFER_WORDS, np.int64), memo.new_entries(self._search.memo)
         return out[: memo.select(entries, least_cost, least_cost // _USUAL_WORDS, out)].copy()
 
-    def _begin(self, rows: Words, role: int) -> Table:
-        self._rows, table = rows, subtable(self._table, rows)
-        size, words = table_size(table.rows, table.tests), words_for(table.rows)
-        self._reserve(0, size + words + OUTCOME_WORDS + room_needed(table.rows, table.tests))
-        space, bottom = self._search.space, self._search.frames[0]
-        space[:size] = table.space[:size]
-        space[size : size + words] = -1
-        space[size + words - 1] = ~(-1 << table.rows % 64) if table.rows % 64 else -1
-        bottom["table_rows"] = bottom["size"] = table.rows
-        bottom["table_tests"], bottom["mask_at"] = table.tests, size
-        bottom["first_side_at"], bottom["end"] = size + words, size + words + OUTCOME_WORDS
-        bottom["role"], bottom["step"] = role, 0
-        self._control["height"] = 1
-        return table
+    def begin(self, rows: Words, role: int) -> None:
+        """Set up the bottom frame, whose one side is these rows."""
+        bottom = self._search.frames[0]
+        if rows is not self._rows:
+            self._rows, table = rows, subtable(self._table, rows)
+            size, words = table_size(table.rows, table.tests), words_for(table.rows)
+            self._reserve(0, size + words + OUTCOME_WORDS + room_needed(table.rows, table.tests))
+            space = self._search.space
+            space[:size], space[size : size + words] = table.space[:size], -1
+            space[size + words - 1] = ~(-1 << table.rows % 64) if table.rows % 64 else -1
+            bottom["table_rows"] = bottom["size"] = table.rows
+            bottom["table_tests"], bottom["mask_at"] = table.tests, size
+            bottom["first_side_at"], bottom["end"] = size + words, size + words + OUTCOME_WORDS
+        bottom["role"], bottom["step"], self._control["height"] = role, 0, 1
+
+    def frame(self, level: int) -> Record:
+        return self._search.frames[level]
+
+    def ties_of(self, frame: Record) -> tuple[Table, Words]:
+        """A frame's table, and its ties as places in that."""
+        space = self._search.space
+        table = Table(space, *(int(part) for part in table_of(space, frame)[1:]))
+        return table, space[frame["ties_at"] : frame["ties_at"] + frame["ties"]]
 
     def _stack(self) -> Iterable[Record]:
         return self._search.frames[1 : self._control["height"]]
@@ -189,14 +208,14 @@ class DepthEngine:
 
     def _describe(self, frame: Record) -> Unfinished:
         space = self._search.space
-        table = Table(space, *(int(part) for part in table_of(space, frame)[1:]))
+        table, ties = self.ties_of(frame)
 
         def words(at: int, count: int) -> Words:
             return space[at : at + count].copy() if at >= 0 else space[:0].copy()
 
         inside = unpack(words(frame["mask_at"], words_for(table.rows)), table.rows)
         rows, done = words(table.at, table.rows)[inside], int(frame["step"]) // 2
-        ties = words(frame["ties_at"] + done, frame["ties"] - done)
+        ties = ties[done:]
         yes = columns(table, ties[:1])[0][inside]
         listed = frame["size"] * self._control["by_hypothesis"]
         return Unfinished(

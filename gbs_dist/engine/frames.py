@@ -41,6 +41,8 @@ class Aim(IntEnum):
 # ties. To trace a tree, a frame first chooses a tie, then descends into both its sides.
 SEARCHING, PART, CHOOSING, DESCENDING = range(4)
 
+FINISHED, PAUSED, SHORT_OF_SPACE = range(3)  # how a call of a search ends
+
 
 def _record(*fields: str) -> np.dtype[np.void]:
     return np.dtype([(field, np.int64) for field in fields])
@@ -81,6 +83,14 @@ FRAME = _record(
     "end",
     "started",
     "shapes_started",
+    # For optimal trees, where the "ties" are all the tests that may be best:
+    "limit",  # only a cost below this matters
+    "lower",
+    "upper",
+    "floor",  # no test that has been tried or left out costs less
+    "first_lower",  # the current test's smaller side
+    "first_upper",
+    "second_lower",
 )
 
 

@@ -20,7 +20,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
@@ -75,6 +75,17 @@ def inner(function: _Function) -> _Function:
 def inline(function: _Function) -> _Function:
     """Like `inner`, for a function so small or hot that the call would cost more than it."""
     return cast(_Function, register_jitable(forceinline=True, **_INNER)(function))
+
+
+def compiled_as(plain: Callable[..., Any]) -> Callable[[_Function], _Function]:
+    """Give kernels another body for a function whose own they cannot compile."""
+
+    def register(function: _Function) -> _Function:
+        options = {"forceinline": True, **_INNER}
+        overload(plain, jit_options=options, strict=False)(lambda *_: function)
+        return function
+
+    return register
 
 
 @contextmanager

@@ -38,9 +38,14 @@ def new_memo(size_in_bytes: int) -> Memo:
         np.empty(slots, np.int64),
         np.zeros(_WORTH + _WORTHS, np.int64),
     )
+    clear(memo)
+    return memo
+
+
+def clear(memo: Memo) -> None:
+    memo.counters[:_WORTH] = 0
     memo.counters[_SLOTS] = _FIRST_SLOTS
     memo.slots[:_FIRST_SLOTS] = 0
-    return memo
 
 
 @inline
@@ -52,6 +57,13 @@ def seal(words: Words, at: int, key_words: int, value_words: int) -> None:
     words[at + HASH] = digest
     words[at + VALUE] = KEY + key_words
     words[at + LENGTH] = KEY + key_words + value_words
+
+
+@inline
+def toggle_tag(words: Words, at: int, tag: int) -> None:
+    """Set a sealed draft apart from those of other searches, or undo that."""
+    words[at + KEY] ^= tag << 32
+    words[at + HASH] ^= mix(tag)
 
 
 @inline

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gbs_dist.engine.jit import Words, inline, inner, kernel
+from gbs_dist.engine.jit import Words, compiled_as, inline, inner, kernel
 from gbs_dist.engine.lanes import (
     LANES,
     Lanes,
@@ -78,8 +78,12 @@ def full_word(rows: int, word: int) -> int:
     return int(shift_right(-1, max(0, 64 * (word + 1) - rows)))
 
 
-@inline
 def bit_length(value: int) -> int:
+    return int(value).bit_length()
+
+
+@compiled_as(bit_length)
+def _bit_length(value: int) -> int:
     return 64 - int(leading_zeros(value))
 
 
@@ -233,7 +237,9 @@ def weigh_tests(table: Table, rows: Words, weights: Words) -> Words:
 
 
 def new_words(count: int) -> Words:
-    """Uninitialised words that start on a cache line."""
+    """Uninitialised words that start on a cache line, if they are many."""
+    if count < 1024:  # finding the address would take longer than it can save
+        return np.empty(count, np.int64)
     block = np.empty(count + LANES, np.int64)
     start = -(block.__array_interface__["data"][0] // 8) % LANES
     return block[start : start + count]
@@ -250,11 +256,14 @@ def subtable(table: Table, rows: Words, least: int = 1) -> Table:
     return into._replace(tests=_repack(table, rows, into, least, hashes, slots))
 
 
+def from_rows(packed: NDArray[np.uint8], tests: int) -> Table:
+    _fill(packed, table := _new_table(len(packed), tests))
+    return table
+
+
 def distinct_tests(packed: NDArray[np.uint8], tests: int) -> Table:
     """The table of a problem, with equal tests merged and all others as they are."""
-    table = _new_table(len(packed), tests)
-    _fill(packed, table)
-    return subtable(table, np.arange(table.rows), least=0)
+    return subtable(from_rows(packed, tests), np.arange(len(packed)), least=0)
 
 
 def blocks(table: Table) -> Words:

@@ -35,6 +35,8 @@ MEASURES = {
     "alpha": Measure("beta", "tests connect in steps whose changes split this evenly"),
     "beta": Measure("beta", "the split that the split-neighborly lemma guarantees"),
     "beta_star": Measure("beta_star", "most uneven split of any subset of the hypotheses"),
+    "optimal_worst": Measure("optimal", "most questions that the best possible method needs"),
+    "optimal_average": Measure("optimal", "questions on average, by the best possible method"),
     BY_HYPOTHESIS: Measure(BY_HYPOTHESIS, "each hypothesis's depth, with the ties worst for it"),
 }
 GROUPS = {

@@ -6,16 +6,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from gbs_dist.bounds import Bounds
+from gbs_dist.engine.optimal_search import TOTAL, WORST, least_cost
 from gbs_dist.engine.outcome import Outcome, ask, chain, either
-
-
-def least_depth(size: int) -> int:
-    return (size - 1).bit_length()
-
-
-def least_total(size: int) -> int:
-    """The summed depth of a perfectly balanced tree."""
-    return size * (least_depth(size) + 1) - (1 << least_depth(size))
 
 
 def depth_under_split(size: int, split: Fraction) -> int:
@@ -39,7 +31,7 @@ class Range(NamedTuple):
     @classmethod
     def unsearched(cls, size: int, tests: int) -> Range:
         """No tree beats a perfect one; none is deeper than a chain, or asks a test twice."""
-        depth, total = least_depth(size), least_total(size)
+        depth, total = least_cost(WORST, size, size), least_cost(TOTAL, size, size)
         deepest = min(size - 1, tests)
         most = min(chain(size).total_max, size * deepest)
         return cls(

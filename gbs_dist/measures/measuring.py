@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from math import ceil, floor
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from gbs_dist.measures.depth import DepthSearch
 from gbs_dist.measures.depth_bounds import depth_under_split
 from gbs_dist.measures.lessons import Lessons
 from gbs_dist.measures.neighborly import Neighborly
+from gbs_dist.measures.optimal import KINDS, Optimal
+from gbs_dist.measures.optimal_trees import OptimalTree
 from gbs_dist.measures.search import Naming, Search, Workspace
 from gbs_dist.measures.split_neighborly import SplitNeighborly
 from gbs_dist.measures.trees import ExtremeTrees, FirstTree
@@ -29,18 +32,24 @@ _DEPTHS = (*GROUPS["gbs"], BY_HYPOTHESIS)
 
 # Cheapest first, by the name that each is saved under: the measures that need it, and its start.
 _SEARCHES: dict[str, tuple[tuple[str, ...], Callable[[Measuring], Search]]] = {
-    "first": ((*GROUPS["first"], *_DEPTHS), lambda m: FirstTree(m.problem)),
+    "first": ((*GROUPS["first"], *_DEPTHS, *KINDS), lambda m: FirstTree(m.problem)),
     "c": (("c",), lambda m: Coherence()),
     "k": (("k",), lambda m: Neighborly(m.problem)),
     "gbs": (_DEPTHS, lambda m: DepthSearch(m.problem, BY_HYPOTHESIS in m.measures, m.lessons)),
     "alpha": (("alpha",), lambda m: SplitNeighborly(m.problem, m.witness_level == "all")),
     "beta_star": (("beta_star",), lambda m: WorstSplit(m.problem, m.witness_level == "all")),
+    "optimal_worst": (("optimal_worst",), lambda m: Optimal(m.problem, "optimal_worst")),
+    "optimal_average": (("optimal_average",), lambda m: Optimal(m.problem, "optimal_average")),
 }
-_TRACING = "trees"  # follows "gbs", and finds no figure
+_TRACING = "trees of "  # before a search's name: it follows that one, and finds no figure
+_ON_THE_ENGINE = ("gbs", *KINDS)
+_GBS_BEST = {"optimal_worst": "worst_min", "optimal_average": "average_min"}
 
 # Pairs in which the first can never exceed the second, by their definitions.
 _ORDERED = (
     ("beta_star", "beta_reached"),
+    ("optimal_worst", "worst_min"),
+    ("optimal_average", "average_min"),
     ("average_min", "worst_min"),
     ("average_max", "worst_max"),
 )
@@ -110,7 +119,7 @@ class Measuring:
         for name in sorted(self._searches, key=self._seconds.__getitem__):
             search = self._searches[name]
             if not search.done and (shard := search.take(taker)):
-                learns = name in ("gbs", _TRACING)
+                learns = name.removeprefix(_TRACING) in _ON_THE_ENGINE
                 lessons = self.lessons.unseen(taker.visit) if learns else []
                 least_cost = self.lessons.least_cost if learns and not taker.alone else None
                 return _Turn(name, shard, taker.visit, lessons, least_cost)
@@ -122,33 +131,50 @@ class Measuring:
         self._unsaved.add(shard.search)
         if answer.lessons is not None:
             self.lessons.add(answer.lessons, shard.visit)
+        self._pass_on()
         if self.measured_at is None and all(
-            one.done for name, one in self._searches.items() if name != _TRACING
+            one.done for name, one in self._searches.items() if name in _SEARCHES
         ):
             self.measured_at = elapsed
-        self._start_tracing()
 
-    def _start_tracing(self) -> None:
-        depth, first = self._searches.get("gbs"), self._searches.get("first")
-        wanted = _TRACING not in self._searches and self.witness_level != "none"
-        if wanted and depth and depth.done and isinstance(first, FirstTree) and first.tree:
+    def _pass_on(self) -> None:
+        """Give finished searches' figures to those that start from them."""
+        first, depth = self._searches.get("first"), self._searches.get("gbs")
+        if not (isinstance(first, FirstTree) and first.tree):
+            return
+        found = first.tree.figures
+        if depth and depth.done:
             found = {name: figure.value for name, figure in depth.figures().items()}
             extremes = {name: found[name] for name in self.measures if name in found}
-            self._searches[_TRACING] = ExtremeTrees(self.problem, extremes, first.tree)
+            self._trace("gbs", partial(ExtremeTrees, self.problem, extremes, first.tree))
+        for name, best in _GBS_BEST.items():
+            if isinstance(search := self._searches.get(name), Optimal):
+                search.offer(found[best])
+                if (
+                    search.done
+                    and (optimum := search.figures()[name].value) < first.tree.figures[best]
+                ):
+                    self._trace(name, partial(OptimalTree, self.problem, name, optimum))
+
+    def _trace(self, name: str, start: Callable[[], Search]) -> None:
+        if _TRACING + name not in self._searches and self.witness_level != "none":
+            self._searches[_TRACING + name] = start()
 
     def save(self, elapsed: float) -> Document:
         """What has changed since the last call. Later values replace earlier ones, key by key."""
         saved = {name: self._searches[name].save(Naming(self.problem)) for name in self._unsaved}
-        saved[f"lessons {elapsed}"] = self.lessons.save(int(self._seconds["gbs"] * WORK_A_SECOND))
+        saved[f"lessons {elapsed}"] = self.lessons.save(
+            int(sum(self._seconds.values()) * WORK_A_SECOND)
+        )
         self._unsaved = set()
         return {name: state for name, state in saved.items() if state}
 
     def resume(self, saved: Document) -> None:
-        for name in [*self._searches, _TRACING]:
-            if name == _TRACING:
-                self._start_tracing()
-            if name in saved and name in self._searches:
-                self._searches[name] = self._searches[name].resumed(saved[name])
+        for tracing in (False, True):
+            for name in self._searches.keys() & saved.keys():
+                if name.startswith(_TRACING) == tracing:
+                    self._searches[name] = self._searches[name].resumed(saved[name])
+            self._pass_on()
         for name in saved:
             if name.startswith("lessons"):
                 self.lessons.resume(saved[name])
@@ -168,8 +194,7 @@ class Measuring:
             c, alpha = figures["c"], figures["alpha"]
             figures["beta"] = Bounds(_beta(c.lower, alpha.lower), _beta(c.upper, alpha.upper))
         return {
-            name: _whole(bounds) if name.startswith("worst") else bounds
-            for name, bounds in figures.items()
+            name: _whole(bounds) if "worst" in name else bounds for name, bounds in figures.items()
         }
 
     def narrowed(self, figures: dict[str, Bounds]) -> dict[str, Bounds]:
@@ -178,7 +203,7 @@ class Measuring:
             return figures
         depth = Bounds.of(0, depth_under_split(self.problem.n, figures["beta_reached"].lower))
         return {
-            name: bounds & depth if name.startswith(("worst", "average")) else bounds
+            name: bounds & depth if "worst" in name or "average" in name else bounds
             for name, bounds in figures.items()
         }
 

@@ -104,6 +104,7 @@ class _Tracing(SerialSearch):
     def __init__(self, problem: Problem) -> None:
         self._n, self._tests = problem.n, problem.tests
         self._tokens: list[int] = []
+        self._patience = 0.0
         self._pending = [np.arange(self._n)]
 
     @property
@@ -114,8 +115,12 @@ class _Tracing(SerialSearch):
         """Trace on, and return the tree once it is whole."""
         engine = workspace.engine
         engine.start_trace(self._pending.pop(), aim)
-        while not (done := engine.advance(work=budget.quantum)) and not budget.spent:
-            pass
+        clock = Budget(self._patience)
+        while not (done := engine.advance(work=budget.quantum)):
+            if budget.spent and (len(engine.traced) or clock.spent):
+                break
+        # Another search may take the engine meanwhile, so a fruitless turn must grow.
+        self._patience = 0 if len(engine.traced) else min(2 * clock.used, 60)
         self._tokens += engine.traced.tolist()
         self._pending += [] if done else engine.untraced()
         if self._pending:
@@ -161,7 +166,8 @@ class FirstTree(_Tracing):
             yield from self.tree.witnesses(naming)
             for kind in ("worst", "average"):
                 value = self.tree.figures[f"{kind}_max"]
-                yield Witness(f"{kind}_first", "upper", value, partial(self.tree.write, naming))
+                for name in (f"{kind}_first", f"optimal_{kind}"):
+                    yield Witness(name, "upper", value, partial(self.tree.write, naming))
 
 
 class ExtremeTrees(_Tracing):

@@ -11,9 +11,13 @@ import numpy as np
 
 from gbs_dist.bounds import Bounds, rational_text
 from gbs_dist.claims import judge
+from gbs_dist.claims.ratios import ratios
 from gbs_dist.engine.jit import one_process_at_a_time
+from gbs_dist.engine.optimal_search import WORST
+from gbs_dist.engine.optimiser import Optimiser
 from gbs_dist.measures.catalog import BY_HYPOTHESIS, DEFAULT
 from gbs_dist.measures.measuring import Measuring
+from gbs_dist.measures.optimal import KINDS
 from gbs_dist.problem import Problem
 from gbs_dist.result import FORMAT, Result
 from gbs_dist.sources.source import Source
@@ -78,6 +82,7 @@ class Analysis(Measuring):
             "measures": measures,
             **noisy,
             "claims": judge(problem.n, judged, problem.origin),
+            "ratios": ratios(problem.n, figures),
             "stopped": stopped,
             "seconds": {
                 name: round(self._earlier_seconds + now, 6)
@@ -121,3 +126,5 @@ def load_kernels(measures: tuple[str, ...] = DEFAULT) -> None:
         drive(analysis, workspace, Budget(seconds=3600))
         if "engine" in vars(workspace):  # these serve only work that is shared
             workspace.engine.learn(workspace.engine.offer(1))
+        if set(KINDS) & set(measures):  # which this problem settles without a search
+            Optimiser(workspace.engine, WORST).cost(np.arange(len(table)), len(table))

@@ -15,6 +15,7 @@ import numpy as np
 
 from gbs_dist.bounds import Bounds, parse_rational, rational_text
 from gbs_dist.claims import CLAIMS, judge
+from gbs_dist.claims.ratios import information_bound, ratios
 from gbs_dist.problem import Origin
 from gbs_dist.result import FORMAT, Result
 from gbs_dist.sources.source import FAMILIES, family_source
@@ -61,8 +62,8 @@ def _certificates(table: Table, witnesses: Document) -> list[tuple[str, str, str
     """Each measure, the side that a witness proves, that witness's key, and its check."""
 
     @cache
-    def tree(root: int | str) -> trees.TreeFacts:
-        return trees.check_tree(table, witnesses.get("nodes", []), root)
+    def tree(root: int | str, greedy: bool = True) -> trees.TreeFacts:
+        return trees.check_tree(table, witnesses.get("nodes", []), root, greedy)
 
     def leftmost(witness: Document) -> trees.TreeFacts:
         expect(tree(witness["tree"]).is_leftmost, "a tie does not go to the leftmost test")
@@ -78,6 +79,8 @@ def _certificates(table: Table, witnesses: Document) -> list[tuple[str, str, str
         ("worst_min", "upper", "tree", lambda w: tree(w["tree"]).worst),
         ("average_max", "lower", "tree", lambda w: tree(w["tree"]).average),
         ("average_min", "upper", "tree", lambda w: tree(w["tree"]).average),
+        ("optimal_worst", "upper", "tree", lambda w: tree(w["tree"], greedy=False).worst),
+        ("optimal_average", "upper", "tree", lambda w: tree(w["tree"], greedy=False).average),
         ("beta_reached", "upper", "path", lambda w: table.split(trees.follow(table, w["path"]))),
         *(("worst_first", side, "tree", lambda w: leftmost(w).worst) for side in _SIDES),
         *(("average_first", side, "tree", lambda w: leftmost(w).average) for side in _SIDES),
@@ -104,11 +107,10 @@ def _certificates(table: Table, witnesses: Document) -> list[tuple[str, str, str
 
 def _by_counting(name: str, n: int) -> Bounds:
     """What holds for every table of n distinct rows."""
-    depth = (n - 1).bit_length()
-    if name.startswith("worst"):
-        return Bounds.of(depth, n - 1)
-    if name.startswith("average"):
-        return Bounds(depth + 1 - Fraction(1 << depth, n), Fraction(n * (n + 1) // 2 - 1, n))
+    if "worst" in name:
+        return Bounds.of(information_bound("worst", n), n - 1)
+    if "average" in name:
+        return Bounds(information_bound("average", n), Fraction(n * (n + 1) // 2 - 1, n))
     return {
         "c": Bounds.of(0, Fraction(1, 2)),
         "k": Bounds.of(0, n),
@@ -145,8 +147,8 @@ def _check_figures(report: Verification, result: Result, table: Table) -> None:
 def _check_relations(report: Verification, result: Result) -> None:
     figures, grounds = result.measures, report.grounds
     for chain in (
-        ("worst_min", "worst_first", "worst_max"),
-        ("average_min", "average_first", "average_max", "worst_max"),
+        ("optimal_worst", "worst_min", "worst_first", "worst_max"),
+        ("optimal_average", "average_min", "average_first", "average_max", "worst_max"),
         ("average_min", "worst_min"),
         ("beta_star", "beta_reached"),
     ):
@@ -156,6 +158,7 @@ def _check_relations(report: Verification, result: Result) -> None:
                 same = getattr(figures[small], side) == getattr(figures[large], side)
                 if same and grounds[other][side] == "search":
                     grounds[other][side] = grounds[known][side]
+    expect(result.document["ratios"] == ratios(result.n, figures), "a ratio is not the figures'")
     for side in _SIDES if "beta" in figures else ():
         c, alpha = getattr(figures["c"], side), getattr(figures["alpha"], side)
         terms = {"c": c, "alpha": 1 / (1 / alpha + 2)}

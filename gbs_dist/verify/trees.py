@@ -1,4 +1,4 @@
-"""Checks that a path or a tree is one that GBS could take."""
+"""Checks that a path or a tree identifies its hypotheses, and that GBS could take it."""
 
 from __future__ import annotations
 
@@ -20,12 +20,13 @@ class _Space(NamedTuple):
     def everything(cls, table: Table) -> _Space:
         return cls(np.arange(table.n), table.cells.sum(axis=0, dtype=np.int32))
 
-    def ask(self, table: Table, name: str) -> tuple[_Space, _Space, bool]:
+    def ask(self, table: Table, name: str, greedy: bool = True) -> tuple[_Space, _Space, bool]:
         """The sides that answer no and yes, and whether this is the leftmost best test."""
         test, smaller = table.test(name), np.minimum(self.yes, len(self.rows) - self.yes)
         best = smaller.argmax()
+        expect(smaller[test] > 0, f"{name!r} splits nothing where it is asked")
         expect(
-            0 < smaller[test] == smaller[best],
+            not greedy or smaller[test] == smaller[best],
             f"{name!r} is not a most even test where it is asked",
         )
         says = table.cells[self.rows, test]
@@ -59,7 +60,7 @@ class TreeFacts(NamedTuple):
     is_leftmost: bool
 
 
-def check_tree(table: Table, nodes: list[list[Any]], root: int | str) -> TreeFacts:
+def check_tree(table: Table, nodes: list[list[Any]], root: int | str, greedy: bool) -> TreeFacts:
     worst = total = 0
     is_leftmost, stack = True, [(root, _Space.everything(table), 0)]
     while stack:
@@ -69,7 +70,7 @@ def check_tree(table: Table, nodes: list[list[Any]], root: int | str) -> TreeFac
             worst, total = max(worst, depth), total + depth
             continue
         test, if_no, if_yes = nodes[whole(node, len(nodes))]
-        no, yes, leftmost = space.ask(table, test)
+        no, yes, leftmost = space.ask(table, test, greedy)
         is_leftmost &= leftmost
         sides = [(if_no, no, depth + 1), (if_yes, yes, depth + 1)]
         stack += sorted(sides, key=lambda side: -len(side[1].rows))

@@ -26,6 +26,7 @@ def show_result(screen: Screen, result: Result) -> None:
         screen.table(("measure", "value", "meaning"), rows)
     if {"beta_reached", "alpha", "beta_star"} & set(result.measures):
         screen.say("A split is the smaller side's share: 1/2 is a perfect question.")
+    _show_ratios(screen, result)
     _show_depths(screen, result)
     show_claims(screen, result)
     show_ending(screen, result)
@@ -51,7 +52,26 @@ def _headline(result: Result) -> list[str]:
         lines.append(f"Some case needs at least {worst.lower}; the true worst case lies between.")
     elif best and best.exact and best != worst:
         lines.append(f"With the best ties, {best} are enough.")
-    return [*lines, f"No method can promise fewer than {(result.n - 1).bit_length()}."]
+    optimum = result.measures.get("optimal_worst", Bounds.of((result.n - 1).bit_length(), result.n))
+    if optimum.exact:
+        return [*lines, f"The best possible method needs {optimum}."]
+    return [*lines, f"No method can promise fewer than {optimum.lower}."]
+
+
+def _show_ratios(screen: Screen, result: Result) -> None:
+    ratios = result.document["ratios"]
+    if any("optimum" in one for one in ratios.values()):
+        rows = [
+            (
+                name,
+                *(
+                    with_decimal(Bounds.from_dict(one[to])) if to in one else ""
+                    for to in ("optimum", "information")
+                ),
+            )
+            for name, one in ratios.items()
+        ]
+        screen.table(("the price of greed", "over the optimum", "over the information bound"), rows)
 
 
 def _show_depths(screen: Screen, result: Result) -> None:

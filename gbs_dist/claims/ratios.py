@@ -1,0 +1,34 @@
+"""The price of greed: GBS's figures as ratios to the optimum, and to the information bound."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from gbs_dist.bounds import Bounds
+from gbs_dist.work import Document
+
+
+def information_bound(kind: str, n: int) -> Fraction:
+    """The worst or average depth of a perfectly balanced tree."""
+    depth = (n - 1).bit_length()
+    return Fraction(depth) if kind == "worst" else depth + 1 - Fraction(1 << depth, n)
+
+
+def _ratio(figure: Bounds, least: Bounds) -> Bounds:
+    if least.lower == 0:  # one hypothesis, and no question
+        return Bounds.of(1)
+    return Bounds(max(Fraction(1), figure.lower / least.upper), figure.upper / least.lower)
+
+
+def ratios(n: int, figures: Mapping[str, Bounds]) -> Document:
+    found = {}
+    for name in ("worst_max", "worst_min", "average_max", "average_min"):
+        kind = name.partition("_")[0]
+        bases = {
+            "optimum": figures.get(f"optimal_{kind}"),
+            "information": Bounds.of(information_bound(kind, n)),
+        }
+        if name in figures:
+            found[name] = {
+                to: _ratio(figures[name], base).to_dict() for to, base in bases.items() if base
+            }
+    return found
