@@ -7,7 +7,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 demo: install
 	$(BIN)/gbs-dist run jobs/quickstart.toml --out out/quickstart
 
-install: .venv/with-xlsx
+install: .venv/with-all
 
 test: .venv/with-dev
 	$(BIN)/pytest -q

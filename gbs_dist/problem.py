@@ -125,6 +125,16 @@ class Problem:
     def answer(self, hypothesis: int, test: int) -> bool:
         return bool(self.packed[hypothesis, test >> 3] >> (test & 7) & 1)
 
+    def yes_counts(self, rows: NDArray[np.int64]) -> NDArray[np.int32]:
+        """For each test, how many of these hypotheses answer yes."""
+        counts, step = np.zeros(self.tests, np.int32), 1 + (1 << 22) // self.tests
+        for start in range(0, len(rows), step):
+            block = self.packed[rows[start : start + step]]
+            counts += np.unpackbits(block, axis=1, count=self.tests, bitorder="little").sum(
+                axis=0, dtype=np.int32
+            )
+        return counts
+
     def divide(self, rows: NDArray[np.int64], test: int) -> tuple[NDArray[np.int64], ...]:
         """Those of these hypotheses that answer no to the test, and those that answer yes."""
         yes = self.packed[rows, test >> 3] >> (test & 7) & 1 == 1

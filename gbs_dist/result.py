@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import base64
 import json
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
+
+import numpy as np
 
 from gbs_dist.bounds import Bounds
+from gbs_dist.errors import InputError
+from gbs_dist.problem import Problem
 from gbs_dist.work import Document
 
 FORMAT = 1
 # The files of a job's folder.
 JOURNAL, RESULTS, TABLE, SUMMARY = "journal.msgpack", "results.jsonl", "results.csv", "summary.json"
+REPORT = "report.html"
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,8 +81,10 @@ class Result:
 
     @property
     def exact(self) -> bool:
-        figures = (*self.measures.values(), *self.depth_by_hypothesis.values())
-        return all(figure.exact for figure in figures)
+        stored = (
+            one if isinstance(one, list) else [one] for one in self.document["measures"].values()
+        )
+        return all(figure["lower"] == figure["upper"] for listed in stored for figure in listed)
 
     @property
     def stopped(self) -> str | None:
@@ -86,11 +96,23 @@ class Result:
         """From the built problem to the last measure, without compiling or starting Ray."""
         return float(self.document["seconds"]["search"])
 
+    def problem(self) -> Problem:
+        """The table that the result carries, unless it was made without witnesses."""
+        stored, tests = self.document["problem"], self.document["tests"]
+        if "cells" not in stored:
+            raise InputError("the result holds no table: it was made with witnesses = none")
+        packed = np.frombuffer(zlib.decompress(base64.b64decode(stored["cells"])), np.uint8)
+        names = tuple((name,) for name in stored["hypotheses"])
+        return Problem(packed.reshape(self.n, -1).copy(), tests, names, tuple(stored["tests"]))
+
     def __getitem__(self, measure: str) -> Bounds:
         return self.measures[measure]
 
     def to_json(self) -> str:
         return json.dumps(self.document, separators=(",", ":"))
+
+    def _repr_html_(self) -> str:
+        return str(import_module("gbs_dist.output.notebook").result_html(self))  # a layer above
 
     def __repr__(self) -> str:
         figures = "".join(f", {name}={bounds}" for name, bounds in self.measures.items())

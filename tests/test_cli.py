@@ -138,6 +138,8 @@ def test_light_commands_stay_light(tmp_path):
         == set()
     )
     assert imported("run", ROOT / "jobs/papers.toml", "--dry-run") == set()
+    gbs_dist.run({"grid": [{"family": "three_points"}]}, tmp_path / "out", workers=0)
+    assert imported("report", tmp_path / "out") == set()
     assert imported("analyze", "three_points") == {"numba"}
 
 

@@ -163,7 +163,11 @@ def test_local_ray_contacts_nothing_and_makes_no_noise(tmp_path):
         "--workers",
         "2",
     ]
-    environment = os.environ | {"HOME": str(home), "GBS_DIST_CACHE": str(cache_folder().parent)}
+    environment = os.environ | {
+        "HOME": str(home),
+        "MPLCONFIGDIR": str(tmp_path),
+        "GBS_DIST_CACHE": str(cache_folder().parent),
+    }
     done = subprocess.run(line, env=environment, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr) == (0, "Starting 2 workers on local Ray.\n")
     assert "31 cells: 31 exact" in done.stdout and not list(home.iterdir())

@@ -41,6 +41,8 @@ def test_says_what_each_bound_rests_on():
         ("average_max", "upper"),
         ("average_min", "lower"),
         ("beta_reached", "lower"),
+        ("optimal_worst", "lower"),
+        ("optimal_average", "lower"),
     }
 
 
@@ -105,6 +107,8 @@ ALTERATIONS = {
         lambda w: swap(root(w, "worst_min"), 1, 2),
         lambda w: root(w, "worst_min").__setitem__(1, w["worst_min"]["tree"]),
     ],
+    "optimal_average": [lambda w: w["optimal_average"].update(w["average_max"])],
+    "optimal_worst": [lambda w: swap(root(w, "optimal_worst"), 1, 2)],
     "average_max": [lambda w: w["average_max"].update(w["average_min"])],
     "average_min": [
         lambda w: root(w, "average_min").__setitem__(0, "x=00001"),

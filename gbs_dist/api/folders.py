@@ -38,7 +38,7 @@ def ledger_of(folder: PathLike | None) -> Ledger:
 
 def write_up(job: Job, cells: grid.Grid, folder: Path) -> JobResult:
     columns = [name for name in job.measures if name != BY_HYPOTHESIS]
-    return write_folder(folder, cells.records(), columns, cells.resumed)
+    return write_folder(folder, job.kind, cells.records(), columns, cells.resumed)
 
 
 def plan(job: JobGiven, out: PathLike | None = None) -> Iterator[grid.Planned]:

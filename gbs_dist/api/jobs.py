@@ -17,6 +17,7 @@ from gbs_dist.runtime.journal import Journal
 from gbs_dist.runtime.scheduler import Scheduler
 from gbs_dist.studies.analysis import ProblemCell
 from gbs_dist.studies.grid import Grid, check_sizes
+from gbs_dist.studies.hunt import ChainCell
 from gbs_dist.studies.job import Job, JobGiven, load_job
 from gbs_dist.studies.settings import DEFAULT_MEMORY_MIB, check_workers, search_bytes
 from gbs_dist.work import Document
@@ -66,7 +67,10 @@ def run_loaded(
         grid, setup = Grid(job, journal), prepare(job.measures, memory, staffing, display)
         to_do = grid.to_do()
         scheduler = Scheduler(
-            starmap(ProblemCell, to_do), grid.deliver, setup.memory, save=grid.save
+            starmap(ChainCell if job.kind == "hunt" else ProblemCell, to_do),
+            grid.deliver,
+            setup.memory,
+            save=grid.save,
         )
 
         def tick() -> None:

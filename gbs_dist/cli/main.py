@@ -1,13 +1,15 @@
 """The commands."""
 
+import sys
 from collections.abc import Callable
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option, Typer
 
 import gbs_dist
-from gbs_dist.cli import cluster, options
+from gbs_dist.cli import cluster, options, trees
 from gbs_dist.cli.status import REFUTED, guarded, job_status, until_interrupted
 from gbs_dist.errors import InputError
 from gbs_dist.output.terminal.families import show_families
@@ -153,14 +155,32 @@ def noisy(
     _present(result, status, as_json, show_noisy)
 
 
+@app.command(epilog="Example: gbs-dist report out/quickstart --plots pdf --latex")
+def report(
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="A job's folder. The job may still be running.")
+    ],
+    plots: Annotated[
+        Literal["svg", "pdf"] | None, Option(help="Also save each plot by itself.")
+    ] = None,
+    latex: Annotated[bool, Option("--latex", help="Also save the table for LaTeX.")] = False,
+) -> None:
+    """Write a job's results as one HTML file that opens offline."""
+    for path in gbs_dist.report(folder, plots=plots, latex=latex):
+        Screen().say(str(path))
+
+
 @app.command(epilog="Example: gbs-dist families")
 def families() -> None:
     """List the built-in families of problems, with their parameters."""
     show_families(Screen(), gbs_dist.families())
 
 
+app.add_typer(trees.app)
 app.add_typer(cluster.app)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a name that the terminal cannot show is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
     guarded(lambda: app(prog_name="gbs-dist"))

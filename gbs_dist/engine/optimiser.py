@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gbs_dist.engine.depths import UNLIMITED, DepthEngine
 from gbs_dist.engine.frames import PART, SEARCHING
 from gbs_dist.engine.jit import Words
-from gbs_dist.engine.optimal_search import NO_TREE, optimise
+from gbs_dist.engine.optimal_search import NO_TREE, least_cost, optimise
 from gbs_dist.engine.table import test_number, test_numbers
 
 
@@ -52,9 +52,10 @@ class Optimiser:
 
     def cost(self, rows: Words, upper: int) -> int:
         """The optimum, all at once, given the cost of some tree."""
-        while True:
+        lower = least_cost(self._kind, len(rows), len(rows))
+        while lower < upper:
             self.start(rows, upper)
             self.advance()
             lower, found = self.bounds()
-            if lower >= (upper := min(upper, found)):
-                return upper
+            upper = min(upper, found)
+        return upper

@@ -45,6 +45,15 @@ GROUPS = {
 }
 DEFAULT = tuple(name for name in MEASURES if name != BY_HYPOTHESIS)
 
+Policy = Literal["worst", "best", "first", "optimal"]
+# The measure whose witness is a policy's tree, given "worst" or "average", and that tree's title.
+POLICIES = {
+    "worst": ("{}_max", "GBS with the worst ties"),
+    "best": ("{}_min", "GBS with the best ties"),
+    "first": ("{}_first", "GBS with leftmost ties"),
+    "optimal": ("optimal_{}", "An optimal tree"),
+}
+
 
 def resolve(wanted: str | Iterable[str] | None) -> tuple[str, ...]:
     """The measures that a list of measures and groups names. `beta` is the group.

@@ -56,15 +56,29 @@ class Tree:
         return ~self.tokens[at + 2 * self._sizes[at] - 2]
 
     def _path(self, naming: Naming, end: int) -> list[Document]:
-        steps, at, row = [], 0, self._any_row(end)
+        problem, steps, at, row = naming.problem, [], 0, self._any_row(end)
+        rows = np.arange(problem.n)
+        yes = problem.yes_counts(rows)
         while at != end:
             test, (first, second) = self.tokens[at], self._children(at)
-            at = first if end < second else second
+            at, answer = first if end < second else second, problem.answer(row, test)
+            tied = (
+                int(np.count_nonzero(abs(2 * yes - len(rows)) == abs(2 * yes[test] - len(rows))))
+                - 1
+            )
+            sides = problem.divide(rows, test)
+            rows, gone = sides[answer], sides[not answer]
+            yes = (
+                yes - problem.yes_counts(gone)
+                if len(gone) < len(rows)
+                else problem.yes_counts(rows)
+            )
             steps.append(
                 {
-                    "test": naming.problem.test_names[test],
-                    "answer": naming.problem.answer(row, test),
-                    "left": self._sizes[at],
+                    "test": problem.test_names[test],
+                    "answer": answer,
+                    "left": len(rows),
+                    "tied": tied,
                 }
             )
         return steps
@@ -73,7 +87,8 @@ class Tree:
         at = 0
         while self.tokens[at] >= 0:
             at = max(self._children(at), key=self._heights.__getitem__)
-        return {"hypothesis": naming.problem.name(~self.tokens[at]), "path": self._path(naming, at)}
+        hypothesis = naming.problem.name(~self.tokens[at])
+        return {"hypothesis": hypothesis, "path": self._path(naming, at), **self.write(naming)}
 
     def most_uneven_path(self, naming: Naming) -> Document:
         return {"path": self._path(naming, self._most_uneven)}

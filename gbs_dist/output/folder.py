@@ -5,16 +5,17 @@ from __future__ import annotations
 import csv
 import json
 import os
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
-from gbs_dist.claims import CLAIMS
 from gbs_dist.errors import InputError
-from gbs_dist.result import FORMAT, JOURNAL, RESULTS, SUMMARY, TABLE, Result
+from gbs_dist.output.notebook import job_html
+from gbs_dist.output.overview import Tally, table_rows
+from gbs_dist.output.report import Report
+from gbs_dist.result import JOURNAL, REPORT, RESULTS, SUMMARY, TABLE, Result
 from gbs_dist.work import Document
 
 
@@ -29,11 +30,31 @@ class JobResult:
             for line in lines:
                 yield Result(json.loads(line))
 
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each result. Figures are exact: Fractions, not floats."""
+        import pandas  # noqa: PLC0415 (optional)
+
+        return pandas.DataFrame(
+            {"source": one.source, "n": one.n, "tests": one.document["tests"], "exact": one.exact}
+            | {
+                f"{name}_{side}": getattr(bounds, side)
+                for name, bounds in one.measures.items()
+                for side in ("lower", "upper")
+            }
+            | one.verdicts
+            for one in self.results()
+        )
+
+    def _repr_html_(self) -> str:
+        return job_html(self)
+
 
 def claim_folder(folder: Path) -> Path:
     """Make the folder and return the journal's path, unless we would overwrite others' files."""
     folder.mkdir(parents=True, exist_ok=True)
-    theirs = [name for name in (RESULTS, TABLE, SUMMARY) if (folder / name).exists()]
+    theirs = [
+        name for name in (RESULTS, TABLE, SUMMARY, REPORT, "hunt") if (folder / name).exists()
+    ]
     if theirs and not (folder / JOURNAL).exists():
         raise InputError(f"{folder} holds {theirs[0]} but no journal: choose another folder")
     return folder / JOURNAL
@@ -41,7 +62,7 @@ def claim_folder(folder: Path) -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
-    draft = path.with_name(f".{path.name}.draft")
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
             yield file
@@ -59,53 +80,51 @@ def _inert(text: str) -> str:
     )
 
 
-def _row(document: Document, measures: Sequence[str]) -> list[object]:
-    stored = document["measures"]
+def _row(result: Result, measures: Sequence[str]) -> list[object]:
+    stored = result.document["measures"]
     ends = [stored.get(name, {}).get(side, "") for name in measures for side in ("lower", "upper")]
-    violated = [name for name, one in document["claims"].items() if one["verdict"] == "violated"]
+    violated = " ".join(name for name, verdict in result.verdicts.items() if verdict == "violated")
+    status = "exact" if result.exact else "bounded"
     return [
-        document["n"],
-        document["tests"],
+        _inert(result.source),
+        status,
+        result.n,
+        result.document["tests"],
         *ends,
-        " ".join(violated),
-        document["seconds"]["search"],
+        violated,
+        result.seconds,
     ]
 
 
+def _write_find(path: Path, result: Result) -> None:
+    path.parent.mkdir(exist_ok=True)
+    tests, rows = table_rows(result)
+    with replacing(path) as file:
+        csv.writer(file).writerows([["name", *tests], *rows])
+
+
 def write_folder(
-    folder: Path, records: Iterable[tuple[str, Document]], measures: Sequence[str], resumed: int
+    folder: Path,
+    kind: str,
+    records: Iterable[tuple[str, Document]],
+    measures: Sequence[str],
+    resumed: int,
 ) -> JobResult:
-    counts: Counter[str] = Counter()
-    claims: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    listed: dict[str, list[Document]] = {"skipped": [], "failed": [], "violations": []}
+    tally, report = Tally(), Report(folder.resolve().name)
     with replacing(folder / RESULTS) as lines, replacing(folder / TABLE) as file:
         table = csv.writer(file)
         ends = [f"{name}_{side}" for name in measures for side in ("lower", "upper")]
         table.writerow(["source", "status", "n", "tests", *ends, "violated", "seconds"])
         for label, record in records:
-            status = next((kind for kind in ("skipped", "failed") if kind in record), "pending")
-            if "result" in record:
-                result = Result(record["result"] | {"source": label})
-                status = "exact" if result.exact else "bounded"
+            if result := tally.add(label, record):
                 lines.write(result.to_json() + "\n")
-                table.writerow([_inert(label), status, *_row(result.document, measures)])
-                for name, verdict in result.verdicts.items():
-                    claims[name][verdict] += 1
-                listed["violations"] += [
-                    {"source": label, "claim": name} for name in result.violations
-                ]
-            elif status != "pending":
-                listed[status].append({"source": label, "reason": record[status]})
-            counts[status] += 1
-    summary = {
-        "format": FORMAT,
-        "kind": "grid",
-        "cells": counts.total(),
-        **{status: counts[status] for status in ("exact", "bounded", "pending")},
-        "resumed": resumed,
-        **listed,
-        "claims": {name: dict(claims[name]) for name in CLAIMS if name in claims},
-    }
+                table.writerow(_row(result, measures))
+                report.add(result)
+                if result.document.get("hunt", {}).get("found"):
+                    _write_find(folder / label, result)
+    summary = tally.summary(kind, resumed)
     with replacing(folder / SUMMARY) as file:
         file.write(json.dumps(summary, indent=2) + "\n")
+    with replacing(folder / REPORT) as file:
+        file.write(report.html(summary))
     return JobResult(folder, summary)

@@ -22,7 +22,7 @@ from gbs_dist.problem import Problem
 from gbs_dist.result import FORMAT, Result
 from gbs_dist.sources.source import Source
 from gbs_dist.studies.settings import Settings
-from gbs_dist.work import Budget, Document, drive
+from gbs_dist.work import Budget, Document, Reducer, drive
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class ProblemCell:
         limit = self.settings.time_limit
         return limit and max(limit - self.saved.get("seconds", 0), 1e-6)
 
-    def open(self) -> Analysis:
+    def open(self) -> Reducer:
         analysis = Analysis(self.source.label, self.source.build(), self.settings)
         if self.saved and self.saved["sha256"] == analysis.problem.digest:
             analysis.resume(self.saved)

@@ -80,7 +80,12 @@ class Grid:
 
     def deliver(self, cell: ProblemCell, ending: Ending) -> None:
         key, limit = cell_key(cell.source, cell.settings), cell.settings.time_limit
-        record: Document = {"kind": "cell", "key": key, "time_limit": limit}
+        record: Document = {
+            "kind": "cell",
+            "key": key,
+            "source": cell.source.label,
+            "time_limit": limit,
+        }
         if isinstance(ending, Skipped | Failed):
             record["skipped" if isinstance(ending, Skipped) else "failed"] = ending.reason
         else:

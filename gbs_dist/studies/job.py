@@ -12,14 +12,15 @@ from math import prod
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gbs_dist.errors import InputError, unknown
 from gbs_dist.measures.catalog import Witnesses, resolve
-from gbs_dist.sources.family import rational
+from gbs_dist.sources.family import rational, share
 from gbs_dist.sources.files import read_text
 from gbs_dist.sources.source import FamilySource, Source, family_named, table_source
 from gbs_dist.sources.tables import Reading, parse_map
+from gbs_dist.studies.chain import Chain
 from gbs_dist.studies.job_files import JobFiles
 from gbs_dist.studies.settings import DEFAULT_SECONDS, Settings, checked_noise
 
@@ -50,6 +51,18 @@ class _Shared(_Strict):
 class _Job(_Shared):
     kind: Literal["grid"] = "grid"
     grid: list[dict[str, Any]]
+
+
+class _Hunt(_Strict):
+    kind: Literal["hunt"]
+    n: int
+    tests: int
+    objective: str
+    evaluations: int = Field(gt=0, le=10**12)
+    seed: int = Field(default=0, ge=0)
+    chains: int = Field(default=8, gt=0, le=100_000)
+    c: float | str = 0
+    alpha: float | str = 0
 
 
 class _Tables(_Strict):
@@ -153,6 +166,25 @@ class _TableGrid:
         return iter(self._sources)
 
 
+class _Chains:
+    def __init__(self, hunt: _Hunt) -> None:
+        try:
+            least = share(str(hunt.c)), share(str(hunt.alpha))
+        except ValueError as error:
+            raise InputError(f"c and alpha: {error}") from None
+        self.cells = chains = min(hunt.chains, hunt.evaluations)
+        each, extra = divmod(hunt.evaluations, chains)
+        self._chains = [
+            Chain(
+                hunt.n, hunt.tests, hunt.objective, each + (at < extra), hunt.seed, at + 1, *least
+            )
+            for at in range(chains)
+        ]
+
+    def __iter__(self) -> Iterator[Source]:
+        return iter(self._chains)
+
+
 def _check_cells(cells: int) -> None:
     if cells > MAX_CELLS:
         raise InputError(f"{cells:,} cells are more than the limit of {MAX_CELLS:,}")
@@ -160,9 +192,13 @@ def _check_cells(cells: int) -> None:
 
 @dataclass(frozen=True)
 class Job:
-    grids: list[tuple[_FamilyGrid | _TableGrid, Settings]]
+    grids: Sequence[tuple[_FamilyGrid | _TableGrid | _Chains, Settings]]
     keys: dict[str, Any]  # as given
     files: JobFiles
+
+    @property
+    def kind(self) -> str:
+        return str(self.keys.get("kind", "grid"))
 
     @property
     def measures(self) -> tuple[str, ...]:
@@ -196,7 +232,16 @@ def load_job(given: JobGiven, files: JobFiles | None = None) -> Job:
         place, folder, text = os.fspath(given), Path(given).parent, read_text(Path(given))
     try:
         keys = dict(given) if isinstance(given, Mapping) else tomllib.loads(text)
-        job, files, whole = _validate(_Job, keys), files or JobFiles(folder), place
+        files, kind = files or JobFiles(folder), str(keys.get("kind", "grid"))
+        if kind == "hunt":
+            return Job(
+                [(_Chains(_validate(_Hunt, keys)), Settings.checked(None, None, "all"))],
+                keys,
+                files,
+            )
+        if kind != "grid":
+            raise unknown("kind", kind, ("grid", "hunt"))
+        job, whole = _validate(_Job, keys), place
         grids = []
         for number, own in enumerate(job.grid, 1):
             place = f"{whole}, grid {number}"

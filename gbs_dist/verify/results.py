@@ -76,6 +76,7 @@ def _certificates(table: Table, witnesses: Document) -> list[tuple[str, str, str
 
     return [
         ("worst_max", "lower", "path", lambda w: trees.path_depth(table, w)),
+        ("worst_max", "lower", "tree", lambda w: tree(w["tree"]).worst),
         ("worst_min", "upper", "tree", lambda w: tree(w["tree"]).worst),
         ("average_max", "lower", "tree", lambda w: tree(w["tree"]).average),
         ("average_min", "upper", "tree", lambda w: tree(w["tree"]).average),

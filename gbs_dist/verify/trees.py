@@ -43,6 +43,8 @@ def follow(table: Table, path: list[Document]) -> Rows:
     space = _Space.everything(table)
     for step in path:
         no, yes, _ = space.ask(table, step["test"])
+        as_even = np.isin(space.yes, (len(no.rows), len(yes.rows))).sum()
+        expect(step["tied"] == as_even - 1, "a step has another number of ties")
         space = yes if truth(step["answer"]) else no
         expect(step["left"] == len(space.rows), "a step leaves another number of hypotheses")
     return space.rows

@@ -8,6 +8,7 @@ from gbs_dist.claims import CLAIMS
 from gbs_dist.claims.claim import VERDICTS
 from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.output.folder import JobResult
+from gbs_dist.output.overview import counts_in_words
 from gbs_dist.output.terminal.screen import MOST_LISTED, Screen
 from gbs_dist.output.text import counted, figure, printable
 from gbs_dist.work import Document
@@ -19,24 +20,17 @@ _COLUMNS = ("worst_max", "worst_min", "average_max", "beta", "beta_star")
 def show_job(screen: Screen, job: JobResult) -> None:
     summary = job.summary
     show_tallies(screen, summary["claims"])
-    _show_cells(screen, job)
+    if summary["kind"] == "hunt":
+        _show_found(screen, summary["found"])
+    else:
+        _show_cells(screen, job)
     screen.say()
     for kind, style in (("skipped", ""), ("failed", "red")):
         for one in summary[kind][:MOST_LISTED]:
             screen.say(f"{kind}: {one['source']}: {one['reason']}", style)
     for one in summary["violations"][:MOST_LISTED]:
         screen.say(f"violated: {one['claim']} on {one['source']}", "red")
-    counts = {
-        "exact": summary["exact"],
-        "with proven ranges": summary["bounded"],
-        "skipped": len(summary["skipped"]),
-        "failed": len(summary["failed"]),
-        "not reached": summary["pending"],
-    }
-    tally = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
-    resumed = f" ({summary['resumed']:,} from the journal)" if summary["resumed"] else ""
-    cells = counted(summary["cells"], "cell")
-    screen.say(f"{cells}{resumed}: {tally}. Results are in {job.folder}", "bold")
+    screen.say(f"{counts_in_words(summary)}. Results are in {job.folder}", "bold")
 
 
 def show_tallies(screen: Screen, claims: Document) -> None:
@@ -48,6 +42,18 @@ def show_tallies(screen: Screen, claims: Document) -> None:
         rows.append((name + " (known erratum)" * known, *counts))
     if rows:
         screen.table(("published claim", *used), rows)
+
+
+def _show_found(screen: Screen, found: list[Document]) -> None:
+    if not found:
+        screen.say("No table was found with the c and alpha that the hunt was held to.")
+        return
+    rows = [
+        [str(one[key]) for key in ("table", "found", "n", "tests")] for one in found[:MOST_LISTED]
+    ]
+    screen.table(("table", found[0]["objective"], "n", "tests"), rows)
+    evaluated = counted(sum(one["evaluated"] for one in found), "table")
+    screen.say(f"These are the worst found among {evaluated}. Worse ones may exist.")
 
 
 def _show_cells(screen: Screen, job: JobResult) -> None:

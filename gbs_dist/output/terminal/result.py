@@ -1,11 +1,13 @@
 """One result, in words that a newcomer can follow."""
 
 from gbs_dist.bounds import Bounds
+from gbs_dist.decision_tree import DecisionTree
 from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.output.terminal.screen import Screen, some
 from gbs_dist.output.text import comparison, counted, figure, verdict, with_decimal
 from gbs_dist.result import Result
 
+_MOST_STEPS = 20
 _WHY = {
     "time limit": "The time limit was reached",
     "interrupted": "Interrupted",
@@ -18,6 +20,7 @@ def show_result(screen: Screen, result: Result) -> None:
     if lines := _headline(result):
         screen.say()
         screen.say(" ".join(lines))
+        _tell_worst_case(screen, result)
     if result.measures:
         rows = [
             (name, with_decimal(one), MEASURES[name].meaning)
@@ -56,6 +59,32 @@ def _headline(result: Result) -> list[str]:
     if optimum.exact:
         return [*lines, f"The best possible method needs {optimum}."]
     return [*lines, f"No method can promise fewer than {optimum.lower}."]
+
+
+def _tell_worst_case(screen: Screen, result: Result) -> None:
+    worst, witnesses = result.witnesses.get("worst_max"), result.witnesses
+    if not (worst and worst["path"]):
+        return
+    steps, name = worst["path"], worst["hypothesis"]
+    case = "The worst case" if result["worst_max"].exact else "The worst case found"
+    story = f"{case} is {name}, in {counted(len(steps), 'question')}."
+    if "worst_min" in witnesses and result["worst_min"].exact:
+        best = DecisionTree.from_witness(result, "worst_min", "").root
+        depth = next(visit.depth for visit in best.walk() if name in visit.node.names)
+        story += f" The best ties find it in {depth}." * (best.height < len(steps))
+    screen.say(story)
+    rows = [
+        (
+            f"{step['test']}?",
+            "yes" if step["answer"] else "no",
+            f"{step['left']:,}",
+            str(step["tied"] or ""),
+        )
+        for step in steps
+    ]
+    if len(rows) > _MOST_STEPS:
+        rows[_MOST_STEPS - 2 : -1] = [(f"and {len(rows) - _MOST_STEPS + 1:,} more", "", "", "")]
+    screen.table(("question", "answer", "left", "others as even"), rows)
 
 
 def _show_ratios(screen: Screen, result: Result) -> None:

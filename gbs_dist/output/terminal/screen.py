@@ -30,7 +30,11 @@ class Screen:
         for row in rows:
             table.add_row(*(Text(printable(cell), _COLOURS.get(cell, "")) for cell in row))
         self.console.print()
-        self.console.print(table)
+        if self.console.is_terminal:
+            self.console.print(table)
+            return
+        for line in self.console.render_lines(table, pad=False):
+            self.console.out("".join(segment.text for segment in line).rstrip())
 
 
 def some(names: Sequence[str], separator: str = ", ") -> str:

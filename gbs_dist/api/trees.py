@@ -1,0 +1,33 @@
+"""One decision tree of a problem."""
+
+from typing import Any, Literal
+
+from gbs_dist.api.problems import analyze
+from gbs_dist.decision_tree import DecisionTree
+from gbs_dist.errors import InputError, unknown
+from gbs_dist.measures.catalog import POLICIES, Policy
+
+
+def tree(
+    source: Any, policy: Policy = "best", by: Literal["worst", "average"] = "worst", **options: Any
+) -> DecisionTree:
+    """GBS's tree under its worst, best or leftmost (`first`) ties, or an `optimal` one.
+
+    `by` says which depth makes a tree worst, best or optimal. Options are those of `analyze`.
+
+    >>> chosen = tree([[0, 0], [0, 1], [1, 1]], "first")
+    >>> chosen.identify({"test 1": False, "test 2": True}.get)
+    ['row 2']
+    """
+    if policy not in POLICIES:
+        raise unknown("policy", policy, POLICIES)
+    if by not in ("worst", "average"):
+        raise unknown("depth", by, ("worst", "average"))
+    template, title = POLICIES[policy]
+    result = analyze(source, measure := template.format(by), witnesses="small", **options)
+    if not (result.exact and measure in result.witnesses):
+        raise InputError(
+            f"the time limit came before that tree was found ({measure} is {result[measure]}): "
+            "allow more time, or take the policy first, which needs no search"
+        )
+    return DecisionTree.from_witness(result, measure, title)

@@ -1,0 +1,64 @@
+"""The commands that take one decision tree: to draw it, or to run it."""
+
+import sys
+from typing import Annotated, Any, Literal
+
+from typer import Option, Typer
+
+import gbs_dist
+from gbs_dist.cli import options
+from gbs_dist.measures.catalog import Policy
+from gbs_dist.output.terminal import asking
+from gbs_dist.output.terminal.result import show_problem
+from gbs_dist.output.terminal.screen import Screen
+from gbs_dist.output.trees import TreeFormat, draw
+from gbs_dist.sources.tables import Reading
+from gbs_dist.studies.settings import DEFAULT_SECONDS
+
+app = Typer()
+
+_Policy = Annotated[
+    Policy, Option(help="GBS with its worst, best or leftmost ties, or an optimum.")
+]
+_By = Annotated[Literal["worst", "average"], Option(help="The depth by which it is so.")]
+
+
+def _chosen(source: str, *choice: Any, **named: Any) -> "gbs_dist.DecisionTree":
+    found = gbs_dist.tree(source, *choice, **named, progress=True)
+    show_problem(Screen(stderr=True), found.result)
+    return found
+
+
+@app.command(
+    epilog="Example: gbs-dist tree jobs/data/pump.csv --policy worst --format svg > tree.svg"
+)
+@options.reads_tables
+def tree(
+    source: options.Source,
+    *,
+    policy: _Policy = "best",
+    by: _By = "worst",
+    kind: Annotated[TreeFormat, Option("--format")] = "text",
+    time_limit: options.TimeLimit = DEFAULT_SECONDS,
+    workers: options.Workers = None,
+    reading: Reading,
+) -> None:
+    """Draw a decision tree, with its deepest path marked."""
+    found = _chosen(source, policy, by, time_limit=time_limit, workers=workers, reading=reading)
+    sys.stdout.buffer.write(draw(found, kind).encode())
+
+
+@app.command(epilog="Example: gbs-dist ask jobs/data/pump.csv --policy optimal")
+@options.reads_tables
+def ask(
+    source: options.Source,
+    *,
+    policy: _Policy = "best",
+    by: _By = "worst",
+    time_limit: options.TimeLimit = DEFAULT_SECONDS,
+    workers: options.Workers = None,
+    reading: Reading,
+) -> None:
+    """Identify a hypothesis by answering a tree's questions at the prompt."""
+    found = _chosen(source, policy, by, time_limit=time_limit, workers=workers, reading=reading)
+    asking.ask(Screen(stderr=True), found)

@@ -1,0 +1,67 @@
+"""A hunt is a fixed number of independent chains, so its outcome depends on its seed alone."""
+
+from __future__ import annotations
+
+from dataclasses import astuple, dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from gbs_dist.claims import CLAIMS
+from gbs_dist.errors import InputError, unknown
+from gbs_dist.measures.catalog import MEASURES
+from gbs_dist.problem import Problem
+
+DEPTH_OBJECTIVES = ("worst_ratio", "average_ratio", "tie_gap")
+MAX_ROWS, MAX_TESTS = 256, 256
+
+
+def objectives() -> list[str]:
+    """Those on depths, and the claims about every problem, whose slack is to be least."""
+    general = (
+        name for name, claim in CLAIMS.items() if not claim.families and claim.figure in MEASURES
+    )
+    return [*DEPTH_OBJECTIVES, *general]
+
+
+@dataclass(frozen=True)
+class Chain:
+    """One seeded local search. As a cell's source, it stands for the table that it will find."""
+
+    n: int
+    tests: int
+    objective: str
+    evaluations: int
+    seed: int
+    number: int
+    least_c: Fraction = Fraction(0)
+    least_alpha: Fraction = Fraction(0)
+
+    def __post_init__(self) -> None:
+        if self.objective not in objectives():
+            raise unknown("objective", self.objective, objectives())
+        if not (2 <= self.n <= MAX_ROWS and 1 <= self.tests <= MAX_TESTS):
+            raise InputError(f"a hunt takes 2 to {MAX_ROWS} rows, and up to {MAX_TESTS} tests")
+        if self.n > 1 << self.tests:
+            raise InputError(f"{self.tests} tests cannot tell {self.n} hypotheses apart")
+
+    @property
+    def label(self) -> str:
+        return f"hunt/chain-{self.number}.csv"
+
+    @property
+    def identity(self) -> str:
+        return "hunt " + " ".join(map(str, astuple(self)))
+
+    def size(self) -> tuple[int, int]:
+        return self.n, self.tests
+
+    def build(self) -> Problem:
+        """The table that it starts from: distinct rows, of a density that varies by chain."""
+        generator = np.random.default_rng([self.seed, self.number])
+        table, seen = generator.random(self.size()) < generator.uniform(0.1, 0.5), set[bytes]()
+        for row in table:
+            while row.tobytes() in seen:
+                row[generator.integers(self.tests)] ^= True
+            seen.add(row.tobytes())
+        return Problem.from_table(table)

@@ -1,0 +1,165 @@
+"""A chain of a hunt as a cell: anneal, shrink the best table met, then analyse it in full."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gbs_dist.bounds import rational_text
+from gbs_dist.measures.search import Workspace
+from gbs_dist.problem import Numbered, Problem
+from gbs_dist.studies.analysis import Analysis, ProblemCell
+from gbs_dist.studies.chain import Chain
+from gbs_dist.studies.scoring import Score, Scorer
+from gbs_dist.studies.settings import Settings
+from gbs_dist.work import Budget, Document, Shard, Taker
+
+_Table = NDArray[np.bool_]
+_BLOCK = 256  # steps drawn from one generator, so that a chain can go on from any step
+_FIRST_HEAT, _LAST_HEAT = 0.12, 0.02  # over n, about what one row's depth does to a ratio
+
+
+@dataclass
+class _Bench:
+    memory: int
+    scorer: Scorer | None = None
+    workspace: Workspace | None = None
+
+
+@dataclass
+class _Walk:
+    """The chain's state. It is its own shard, and its own answer."""
+
+    chain: Chain
+    table: _Table
+    best: _Table
+    step: int = 0
+    evaluated: int = 0
+    score: Score | None = None  # of `best`
+    shrunk: bool = False
+
+    def run(self, bench: _Bench, budget: Budget) -> _Walk:
+        scorer = bench.scorer = bench.scorer or Scorer(self.chain, bench.memory)
+        self.score = self.score or scorer.score(self.best)
+        if self.step < self.chain.evaluations:
+            self._anneal(scorer, budget)
+        else:
+            self._shrink(scorer)
+        return self
+
+    def _anneal(self, scorer: Scorer, budget: Budget) -> None:
+        chain, here = self.chain, scorer.score(self.table)
+        while self.step < chain.evaluations:
+            generator = np.random.default_rng([chain.seed, chain.number, self.step // _BLOCK])
+            moves = generator.integers(
+                (chain.n, 2 * chain.n, chain.tests), size=(_BLOCK, 3)
+            ).tolist()
+            draws = list(zip(moves, generator.standard_exponential(_BLOCK).tolist(), strict=True))
+            for (row, other, test), luck in draws[self.step % _BLOCK :][
+                : chain.evaluations - self.step
+            ]:
+                self.step += 1
+                table = self.table.copy()
+                # A cell flips. Often so does an unlike one, which keeps the test's split.
+                if other < chain.n and table[other, test] != table[row, test]:
+                    table[other, test] ^= True
+                table[row, test] ^= True
+                if score := scorer.score(table):
+                    assert here and self.score
+                    self.evaluated += 1
+                    heat = _FIRST_HEAT * (_LAST_HEAT / _FIRST_HEAT) ** (
+                        self.step / chain.evaluations
+                    )
+                    if score > self.score:
+                        self.best, self.score = table, score
+                    if score.guide >= here.guide - luck * heat / chain.n:
+                        self.table, here = table, score
+                if budget.spent:
+                    return
+
+    def _shrink(self, scorer: Scorer) -> None:
+        """Drop one test or row that the score does not need."""
+        assert self.score
+        for axis, least in ((1, 1), (0, 2)):
+            for at in range(self.best.shape[axis] if self.best.shape[axis] > least else 0):
+                smaller = np.ascontiguousarray(np.delete(self.best, at, axis))
+                if (score := scorer.score(smaller)) and score[:2] >= self.score[:2]:
+                    self.best, self.score = smaller, score
+                    return
+        self.shrunk = True
+
+
+@dataclass(frozen=True)
+class _Measuring:
+    shard: Shard
+    workspace: Workspace
+
+    def run(self, bench: _Bench, budget: Budget) -> Any:
+        if bench.workspace is None:
+            bench.scorer, bench.workspace = None, replace(self.workspace, memory=bench.memory)
+        return self.shard.run(bench.workspace, budget)
+
+
+class Hunting:
+    def __init__(self, chain: Chain, settings: Settings, saved: Document) -> None:
+        self._settings, self._away = settings, False
+        self._analysis: Analysis | None = None
+        start = chain.build().table
+        table, best = (np.array(saved.get(key, start), bool) for key in ("table", "best"))
+        self._walk = _Walk(chain, table, best, saved.get("step", 0), saved.get("evaluated", 0))
+
+    @property
+    def done(self) -> bool:
+        return bool(self._analysis and self._analysis.done)
+
+    @property
+    def progress(self) -> float:
+        return 0.99 * self._walk.step / self._walk.chain.evaluations
+
+    def workspace(self, memory: int) -> _Bench:
+        return _Bench(memory)
+
+    def take(self, taker: Taker) -> Shard | None:
+        if self._analysis:
+            shard = self._analysis.take(taker)
+            return shard and _Measuring(shard, self._analysis.workspace(0))
+        away, self._away = self._away, True
+        return None if away else self._walk
+
+    def fold(self, shard: _Walk | _Measuring, answer: Any, elapsed: float) -> None:
+        if isinstance(shard, _Measuring) and self._analysis:
+            self._analysis.fold(cast(Any, shard.shard), answer, elapsed)
+            return
+        self._walk, self._away = answer, False
+        self._analysis = self._analyse() if self._walk.shrunk else None
+
+    def _analyse(self) -> Analysis:
+        best = self._walk.best
+        problem = Problem.from_table(
+            best, [f"h{row + 1}" for row in range(len(best))], Numbered("t{}")
+        )
+        return Analysis(self._walk.chain.label, problem, self._settings)
+
+    def save(self, elapsed: float) -> Document:
+        walk = self._walk
+        tables = {"table": walk.table.tolist(), "best": walk.best.tolist()}
+        return tables | {"step": walk.step, "evaluated": walk.evaluated}
+
+    def result(self, elapsed: float, stopped: str | None) -> Document:
+        walk = self._walk
+        found = {
+            "objective": walk.chain.objective,
+            "found": rational_text(walk.score.value) if walk.score and walk.score.allowed else None,
+            "evaluated": walk.evaluated,
+            "proven_extreme": False,
+        }
+        return (self._analysis or self._analyse()).result(elapsed, stopped) | {"hunt": found}
+
+
+class ChainCell(ProblemCell):
+    def open(self) -> Hunting:
+        assert isinstance(self.source, Chain)
+        return Hunting(self.source, self.settings, self.saved)

@@ -1,0 +1,155 @@
+import base64
+import json
+import re
+from fractions import Fraction
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+import gbs_dist
+from gbs_dist import InputError
+from gbs_dist.output import report
+from gbs_dist.runtime.journal import Journal
+
+NAME = "<script>$a_1$ & 100% #\\input{x}.csv"
+
+
+@pytest.fixture(scope="module")
+def job(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    (folder / NAME).write_text("1,0\n0,1\n1,1\n")
+    (folder / "job.toml").write_text("""grid = [
+        { table = "*.csv" },
+        { family = "disjunction", d = [2, 4, 5], m = [2, 3] },
+        { family = "random", n = 900, tests = 300, time_limit = 0.3 },
+    ]""")
+    return gbs_dist.run(folder / "job.toml", folder / "out", workers=0)
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.links, self.scripts, self.text = [], 0, path.read_text()
+        self.feed(self.text)
+        self.rows = json.loads(re.search(r'application/json">(.*?)</script>', self.text)[1])
+
+    def handle_starttag(self, tag, attributes):
+        self.scripts += tag == "script"
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+
+def test_a_run_writes_a_page_that_stands_alone(job):
+    page = Page(job.folder / "report.html")
+    assert page.scripts == 2 and all(link.startswith("data:") for link in page.links)
+    assert [row[0] for row in page.rows] == [result.source for result in job.results()]
+    assert " to " in page.rows[-1][2] and "m is more than d" in page.text
+    depth, lemma, heat = (
+        base64.b64decode(link.partition(",")[2]).decode() for link in page.links[1:]
+    )
+    assert "proven range" in depth and "proven range" in lemma and "disjunction" in heat
+
+
+def test_plots_and_tables_for_a_paper(job, cli):
+    status, out, _ = cli("report", job.folder, "--plots", "pdf", "--latex")
+    assert status == 0 and len(out.split()) == 5
+    assert (job.folder / "report-depth.pdf").read_bytes().startswith(b"%PDF")
+    escaped = r"{\textless{}script\textgreater{}\$a\_1\$ \& 100\% \#\textbackslash{}input\{x\}.csv}"
+    assert escaped in (job.folder / "report-table.tex").read_text()
+
+
+def test_a_job_that_is_still_running(job, tmp_path):
+    (tmp_path / "journal.msgpack").write_bytes(
+        (job.folder / "journal.msgpack").read_bytes() + b"\xc4\x0c"
+    )
+    with Journal(tmp_path / "journal.msgpack"):  # as its run holds it
+        page = Page(gbs_dist.report(tmp_path)[0])
+    assert "has not ended" in page.text and len(page.rows) == 7
+
+
+def test_without_matplotlib(job, monkeypatch):
+    monkeypatch.setattr(report, "find_spec", lambda _: None)
+    assert "Plots need matplotlib" in gbs_dist.report(job.folder)[0].read_text()
+    with pytest.raises(InputError, match="plots extra"):
+        gbs_dist.report(job.folder, plots="svg")
+
+
+def test_a_hunt_shows_its_tables(tmp_path):
+    hunt = {"kind": "hunt", "n": 8, "tests": 5, "objective": "tie_gap", "evaluations": 2000}
+    best = gbs_dist.run(hunt, tmp_path, workers=0).summary["found"][0]
+    page = Page(tmp_path / "report.html").text
+    assert (
+        f"tie_gap = {best['found']}" in page
+        and 'class="yes"' in page
+        and "Worse ones may exist" in page
+    )
+
+
+def test_data_frames_and_notebooks(job):
+    frame = gbs_dist.load(job.folder).to_frame().set_index("source")
+    assert frame.loc["disjunction:d=4,m=2", "average_max_upper"] == Fraction(17, 5)
+    for shown in (job._repr_html_(), next(job.results())._repr_html_()):
+        assert "&lt;script&gt;" in shown and "<script" not in shown and "worst_max" in shown
+
+
+def test_folders_that_hold_no_job(cli, tmp_path):
+    assert cli("report", tmp_path)[0] == 2 and not list(tmp_path.iterdir())
+    (tmp_path / "summary.json").write_text("{")
+    assert cli("report", tmp_path)[0] == 2
+
+
+def test_mangled_jobs_and_journals_never_end_in_a_traceback(cli, tmp_path):
+    generator, statuses = np.random.default_rng(0), set()
+    texts = [
+        """measures = ["gbs", "k"]
+        time_limit = 1
+        grid = [{ family = "cnf", d = { from = 4, to = 5 }, m = [1, 2], l = 2 }]""",
+        """noise = { p = 0.1, delta = 0.1 }
+        grid = [{ table = "t.csv", map = { u = "no" }, ignore = [1] }]""",
+        'kind = "hunt"\nn = 4\ntests = 3\nobjective = "tie_gap"\nevaluations = 9\nc = 0\n',
+    ]
+    values = [
+        "true",
+        "-1",
+        "0",
+        "nan",
+        "inf",
+        '""',
+        '"\\u0000"',
+        "[]",
+        "{}",
+        "[[1]]",
+        "1979-05-27",
+        "1e99",
+        "9" * 40,
+        '"x"',
+        "[{}]",
+    ]
+    (tmp_path / "t.csv").write_text("a,b,c\n1,0,u\n0,1,1\n")
+    for _ in range(400):
+        text = texts[generator.integers(3)]
+        spans = [
+            match.span()
+            for match in re.finditer(r'"[^"]*"|\b[0-9.]+\b|\[[^\[\]g]*\]|\{.*\}|\w+', text)
+        ]
+        start, end = spans[generator.integers(len(spans))]
+        (tmp_path / "job.toml").write_text(text[:start] + generator.choice(values) + text[end:])
+        statuses.add(cli("run", tmp_path / "job.toml", "--dry-run")[0])
+    assert statuses == {0, 2}
+
+    (tmp_path / "job.toml").write_text(texts[2])
+    line, journal = (
+        ("run", tmp_path / "job.toml", "--out", tmp_path / "out", "--workers", 0),
+        tmp_path / "out/journal.msgpack",
+    )
+    cli(*line)
+    whole, statuses = journal.read_bytes(), set()
+    for _ in range(60):
+        start, end = sorted(generator.integers(len(whole), size=2))
+        journal.write_bytes(
+            whole[:start]
+            + generator.bytes(generator.integers(3))
+            + whole[end:] * int(generator.integers(2))
+        )
+        statuses |= {cli("report", tmp_path / "out")[0], cli(*line)[0]}
+    assert statuses == {0, 2}
