@@ -3,7 +3,7 @@
 import sys
 
 import gbs_dist
-from benchmarks import peers, scaling, sizes
+from benchmarks import greed, peers, scaling, sizes
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -12,6 +12,8 @@ BENCHMARKS = {
         peers.programs,
         peers.one_tree,
         peers.worst_split,
+        greed.optimal_trees,
+        greed.hunt,
         sizes.commands,
         sizes.stages,
         sizes.reach,

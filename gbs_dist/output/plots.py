@@ -39,7 +39,7 @@ class Plot(NamedTuple):
 def _by_family(lines: Sequence[Line], needs: str) -> dict[str, list[Line]]:
     groups = defaultdict(list)
     for line in lines:
-        if needs in line.figures:
+        if needs in line.figures and line.n > 1:
             family = line.source.partition(":")[0]
             groups[family if family in FAMILIES else "tables"].append(line)
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
@@ -87,8 +87,9 @@ def _depth_panel(axes: Any, family: str, lines: list[Line]) -> None:
         stated = ((line.n, as_float(line.theorems[at])) for line in lines if line.theorems[at])
         bounds = _extremes((point for point in stated if point[1] < inf), max)
         axes.plot(*bounds, dashes, marker="_", color="#475569", lw=1, label=THEOREMS[at])
-    axes.set(title=family, xscale="log", xlabel="n", ylabel="questions")
-    axes.set_yscale("symlog", linthresh=1, linscale=0.3)
+    axes.set(title=family, xscale="log", yscale="log", xlabel="n", ylabel="questions")
+    axes.set_xlim(sizes[0] / 1.5, sizes[-1] * 1.5)
+    axes.set_ylim(max(0.9, np.log2(sizes[0]) / 1.5), max(axes.get_ylim()[1], 3 * top.max()))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=12))
         axis.set_major_formatter(ScalarFormatter())
@@ -134,6 +135,8 @@ def _lemma(lines: Sequence[Line]) -> Figure | None:
             [no_length, right[~exact] - x],
             "none",
             color=_RANGE,
+            alpha=0.5,
+            lw=1,
             capsize=2,
             label="proven range",
         )

@@ -312,6 +312,11 @@ def _note_marks(table: _Table, columns: list[_Column], nameless: bool) -> None:
         marks = sorted({mark for column in marked for mark in column.counts if mark})
         shown = " or ".join(map(repr, marks[:6])) or "a mark"
         table.notes.append(f"{len(marked)} of the columns: {shown} is yes, and a blank is no")
+    table.notes += [
+        f"{table.label(one)}: empty, so always no"
+        for one in marked
+        if len(one.counts) == 1 and not one.cells.any()
+    ]
     if nameless and table.sheet.empty_rows and len(marked) == len(columns) > 0:
         raise InputError(
             f"line {table.sheet.empty_rows[0]} is empty, and may be a hypothesis with no marks: "

@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gbs_dist.claims import CLAIMS
 from gbs_dist.errors import InputError, unknown
@@ -14,6 +15,7 @@ from gbs_dist.problem import Problem
 
 DEPTH_OBJECTIVES = ("worst_ratio", "average_ratio", "tie_gap")
 MAX_ROWS, MAX_TESTS = 256, 256
+_STEPS_A_CELL = 15
 
 
 def objectives() -> list[str]:
@@ -57,11 +59,19 @@ class Chain:
         return self.n, self.tests
 
     def build(self) -> Problem:
-        """The table that it starts from: distinct rows, of a density that varies by chain."""
-        generator = np.random.default_rng([self.seed, self.number])
-        table, seen = generator.random(self.size()) < generator.uniform(0.1, 0.5), set[bytes]()
+        return Problem.from_table(self.start(0))
+
+    @property
+    def round_steps(self) -> int:
+        """A chain cools this long, then starts afresh, since good tables lie in separate basins."""
+        return min(self.evaluations, _STEPS_A_CELL * self.n * self.tests)
+
+    def start(self, step: int) -> NDArray[np.bool_]:
+        """The table that a round starts from: distinct rows, of a density that varies."""
+        generator = np.random.default_rng([self.seed, self.number, step, 1])
+        table, seen = generator.random(self.size()) < generator.uniform(0.03, 0.4), set[bytes]()
         for row in table:
             while row.tobytes() in seen:
                 row[generator.integers(self.tests)] ^= True
             seen.add(row.tobytes())
-        return Problem.from_table(table)
+        return table

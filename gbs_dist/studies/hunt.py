@@ -61,24 +61,28 @@ class _Walk:
             for (row, other, test), luck in draws[self.step % _BLOCK :][
                 : chain.evaluations - self.step
             ]:
+                along, table = self.step % chain.round_steps, self._moved(row, other, test)
                 self.step += 1
-                table = self.table.copy()
-                # A cell flips. Often so does an unlike one, which keeps the test's split.
-                if other < chain.n and table[other, test] != table[row, test]:
-                    table[other, test] ^= True
-                table[row, test] ^= True
                 if score := scorer.score(table):
                     assert here and self.score
                     self.evaluated += 1
-                    heat = _FIRST_HEAT * (_LAST_HEAT / _FIRST_HEAT) ** (
-                        self.step / chain.evaluations
-                    )
+                    heat = _FIRST_HEAT * (_LAST_HEAT / _FIRST_HEAT) ** (along / chain.round_steps)
                     if score > self.score:
                         self.best, self.score = table, score
-                    if score.guide >= here.guide - luck * heat / chain.n:
+                    if not along or score.guide >= here.guide - luck * heat / chain.n:
                         self.table, here = table, score
                 if budget.spent:
                     return
+
+    def _moved(self, row: int, other: int, test: int) -> _Table:
+        """A cell flips. Often so does an unlike one, which keeps the test's split."""
+        if self.step % self.chain.round_steps == 0:
+            return self.chain.start(self.step)
+        table = self.table.copy()
+        if other < len(table) and table[other, test] != table[row, test]:
+            table[other, test] ^= True
+        table[row, test] ^= True
+        return table
 
     def _shrink(self, scorer: Scorer) -> None:
         """Drop one test or row that the score does not need."""
