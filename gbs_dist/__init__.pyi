@@ -18,9 +18,9 @@ from .output.folder import JobResult as JobResult
 from .output.trees import draw as draw
 from .problem import Problem as Problem
 from .result import Result as Result
+from .sources.reading import Reading as Reading
 from .sources.source import families as families
-from .sources.tables import Reading as Reading
 from .verify.files import verify_results as verify_results
-from .verify.results import Verification as Verification
+from .verify.report import Verification as Verification
 
 __version__: str

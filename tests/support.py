@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -39,7 +40,7 @@ COMMAND = [sys.executable, "-m", "gbs_dist"]
 
 
 def build(source):
-    return source_of(source, Reading()).build()
+    return replace(source_of(source, Reading()).build(), origin=None)
 
 
 def shuffled(problem, seed):

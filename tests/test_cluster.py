@@ -27,10 +27,8 @@ def run_sealed(name):
         "no:cacheprovider",
         f"tests/sealed/{name}",
     ]
-    assert (
-        subprocess.run(line, cwd=ROOT, env=os.environ | {"SEALED": "1"}, check=False).returncode
-        == 0
-    )
+    status = subprocess.call(line, cwd=ROOT, env=os.environ | {"SEALED": "1"})
+    assert status == 0
 
 
 def test_on_a_real_head_and_a_second_node():

@@ -60,7 +60,7 @@ def test_the_distribution_of_three_questions():
     for a, b, c in np.ndindex(*[len(right)] * 3):
         spent = [list(right)[at] for at in (a, b, c)]
         totals[sum(spent)] += right[spent[0]] * right[spent[1]] * right[spent[2]]
-    found = noisy_search(Bounds.of(3), Noise(p, delta))
+    found = noisy_search(3, Noise(p, delta))
     listed = {one["queries"]: Bounds.from_dict(one) for one in found["distribution"]}
     assert rest < 1e-40 and len(listed) >= 4
     assert all(totals[total] in chance for total, chance in listed.items())
@@ -69,13 +69,11 @@ def test_the_distribution_of_three_questions():
     assert 1 - (1 - wrong) ** 3 in Bounds.from_dict(found["figures"]["failure"])
 
 
-def test_bounds_on_the_depth_give_bounds_on_the_figures():
-    noise = Noise(Fraction(1, 5), Fraction(1, 10))
-    exact, rough = (noisy_search(worst, noise) for worst in (Bounds.of(9), Bounds.of(6, 9)))
-    assert rough["distribution"] == []
-    for name in ("queries_mean", "queries_median", "failure"):
-        inner, outer = (Bounds.from_dict(one["figures"][name]) for one in (exact, rough))
-        assert inner.lower in outer and inner.upper in outer
+def test_bounds_on_the_depth_give_no_figures(cli):
+    status, out, _ = cli(
+        "noisy", "random:n=900,tests=300", "--p", 0.1, "--delta", 0.1, "--time-limit", 0.2
+    )
+    assert status == 0 and "needs the exact worst_max" in out and "queries_mean" not in out
 
 
 def test_lemma_1_fails_as_printed(cli):

@@ -3,6 +3,7 @@
 import json
 import resource
 import shutil
+from itertools import islice
 
 import msgpack
 import naive
@@ -14,12 +15,15 @@ from support import (
     findings,
     in_stages,
     random_problem,
+    scatter,
     symmetric_problem,
     values,
 )
 
 import gbs_dist
 from gbs_dist.measures.catalog import MEASURES, resolve
+from gbs_dist.studies.analysis import Analysis
+from gbs_dist.studies.settings import Settings
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -94,3 +98,11 @@ def test_a_dry_run_lists_and_writes_nothing(cli, tmp_path):
     assert not (tmp_path / "out").exists()
     cli(*line)
     assert "40 x 8  done" in cli(*line, "--dry-run")[1]
+
+
+def test_a_search_that_starts_again_keeps_the_bounds_that_it_had():
+    problem, settings = build("random:n=300,tests=300"), Settings(("c",), None, "all")
+    first, second = (Analysis("table", problem, settings) for _ in range(2))
+    assert len(list(islice(scatter(first, 0), 4))) == 4
+    second.resume(first.save(1))
+    assert second.figures() == first.figures() and first.figures()["c"].lower > 0

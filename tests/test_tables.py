@@ -189,7 +189,7 @@ def test_equal_rows_merge_and_repeated_names_are_told_apart(read, cli, tmp_path)
         ("", "empty"),
         ("\n , \n", "empty"),
         ("name,a,b\n", "no rows"),
-        ("name\nx\ny\nz\n", "no column of answers"),
+        ("name\np\nq\nr\n", "no column of answers"),
         ("a,b,c\n1,0,1\n1,0\n0,1,1\n", "line 3 has 2 cells, where most lines have 3"),
         ("a,b\n1,0\n1,0,1\n0,1\n", "line 3 has 3 cells"),
         ("a,b\nx,\n,\n,x\n", "line 3 is empty, and may be a hypothesis"),
@@ -235,3 +235,53 @@ def test_mangled_files_never_crash_the_reader(read, seed):
         except InputError:
             outcomes.add(False)
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cells"),
+    [
+        ("name,a,b,c/p,x,-,-/q,x,x,-/r,-,x,-", {"map": {"-": "no"}}, ["100", "110", "010"]),
+        ("name,a,b/p,x,1/q,,/r,x,0", {"map": {"": "no"}}, ["11", "00", "10"]),
+        ("fuse,x,x,/relay,,,x/cable,,,", {}, ["110", "001", "000"]),
+        ("fuse,,,/relay,x,x,/cable,,,x", {}, ["000", "110", "001"]),
+        ("name,0,1/a,1,0/b,0,1/c,1,1", {}, ["10", "01", "11"]),
+        ("part,T,F/a,true,false/b,false,true/c,true,true", {}, ["10", "01", "11"]),
+        ("t,p,q,r,/a,x,,x,/b,,x,x,/c,x,x,,", {"transpose": True}, ["101", "011", "110"]),
+        ("sex,a/F,1/M,0/M,1", {}, ["11", "00", "01"]),
+    ],
+)
+def test_small_tables_that_invite_a_misreading(read, content, options, cells):
+    table = read(content.replace("/", "\n"), **options).table
+    assert ["".join(map(str, row)) for row in table.astype(int).tolist()] == cells
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("a,b,c/1,,/1,1,/1,1,1/,,", {}, "line 5 is empty"),
+        ("a,b/1,/,1/1,1/,", {"map": {"": "no"}}, "line 5 is empty"),
+        ("name,a,b/p,no,1/q,yse,0/r,no,1/s,yse,1", {}, "holds 'yse'"),
+        ("name,a,b/p,x,-/q,x,x/r,-,x", {}, "--map x=yes"),
+        (
+            "name,a,hue/p,1,red/q,0,?/r,?,red/s,1,blue/t,0,blue",
+            {"map": {"?": "no"}},
+            "--categorical hue",
+        ),
+        ("a,b/1,0/?,1/,1", {}, "line 3, column 1"),
+        ("legs,a/0,1/2,1/4,1/6,0/8,0", {}, "--name legs or --ignore legs or --categorical legs"),
+        ("name,a,b/p,x,/q,,x/r,x,x/s,,?", {}, "holds '.'"),
+        ("a,1/0,1/1,0", {}, "--header or --no-header"),
+    ],
+)
+def test_small_tables_that_are_ambiguous(read, content, options, message):
+    with pytest.raises(InputError, match=message):
+        read(content.replace("/", "\n"), **options)
+
+
+def test_a_data_frames_labels_are_never_tests():
+    pets = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]}, ["cat", "cat", "dog", "dog"])
+    assert source_of(pets, Reading()).build().tests == 2
+    turned = source_of(pd.DataFrame([[1, 1], [1, 1], [0, 0]]), Reading(transpose=True)).build()
+    assert turned.table.tolist() == [[True, True, False]]
+    with pytest.raises(InputError, match="has no values"):
+        source_of(pd.DataFrame([[1, 0], [np.nan, np.nan], [0, 1]]), Reading())

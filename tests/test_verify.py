@@ -223,6 +223,7 @@ def test_exit_status(cli, tmp_path):
     [
         ("results.jsonl", '"17/5"', '"16/5"'),
         ("results.csv", "17/5", "16/5"),
+        ("results.csv", ",10,11,", ",9,11,"),
         ("summary.json", '"tight"', '"holds"'),
     ],
 )
@@ -231,3 +232,35 @@ def test_an_altered_folder_is_refused(cli, tmp_path, name, old, new):
     assert cli("verify", tmp_path)[0] == 0
     (tmp_path / name).write_text((tmp_path / name).read_text().replace(old, new))
     assert cli("verify", tmp_path)[0] == 1
+
+
+ERASURES = [
+    lambda d: (
+        d["witnesses"].pop("worst_first"),
+        d["measures"].update(worst_first={"lower": "5", "upper": "5"}),
+    ),
+    lambda d: d["claims"].pop("nowak-trivial-bound"),
+    lambda d: (
+        d.update(stopped="time limit"),
+        d["claims"]["nowak-trivial-bound"].update(verdict="open"),
+    ),
+    lambda d: (
+        d.update(stopped="time limit"),
+        d["claims"]["ml-prop-3.1"]["stated"].update(lower="0"),
+    ),
+    lambda d: d["claims"]["ml-lemma-3.1"].update(erratum=True),
+    lambda d: d["problem"].update(family="x"),
+    lambda d: d.update(source=" sorting:items=5"),
+    lambda d: d["measures"]["depth_by_hypothesis"][0].update(lower="-3", upper="-3"),
+    lambda d: d["measures"].update(beta=dict.fromkeys(("lower", "upper"), "1/1" + "0" * 3000)),
+    lambda d: d.update(hunt={"objective": "tie_gap", "found": "7"}),
+    lambda d: d["ratios"]["worst_max"]["optimum"].update(upper="2"),
+]
+
+
+@pytest.mark.parametrize("which", range(len(ERASURES)))
+def test_nothing_can_be_erased_or_slipped_in(which):
+    document = gbs_dist.analyze("sorting:items=4", [*DEFAULT, "depth_by_hypothesis"]).document
+    assert report(document).faults == []
+    ERASURES[which](document)
+    assert report(document).faults

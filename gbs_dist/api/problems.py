@@ -16,8 +16,8 @@ from gbs_dist.runtime.driver import Driver, Staffing
 from gbs_dist.runtime.pools import cores
 from gbs_dist.runtime.scheduler import Scheduler
 from gbs_dist.runtime.worker import Ending
+from gbs_dist.sources.reading import Reading
 from gbs_dist.sources.source import TableSource, source_of
-from gbs_dist.sources.tables import Reading
 from gbs_dist.studies.analysis import ProblemCell
 from gbs_dist.studies.settings import (
     DEFAULT_MEMORY_MIB,
@@ -90,8 +90,11 @@ def noisy(
     settings = Settings.checked("worst_max", time_limit, "all", noise)
     staffing, built = _staffing(workers, None, True, settings.time_limit), _build(source, reading)
     result = _solve(built, settings, staffing, memory, progress)
-    computed = result.document["noisy"]
-    if runs and result.exact and (worst := result.witnesses.get("worst_max")):
+    if (
+        runs
+        and (computed := result.document.get("noisy"))
+        and (worst := result.witnesses.get("worst_max"))
+    ):
         computed["simulation"] = simulate(built.problem, worst, noise, computed, runs, seed)
     return result
 

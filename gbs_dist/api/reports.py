@@ -12,11 +12,11 @@ from typing import Literal
 from gbs_dist.api.folders import PathLike
 from gbs_dist.errors import InputError
 from gbs_dist.output.folder import JobResult, replacing
-from gbs_dist.output.overview import Tally
 from gbs_dist.output.report import Report
 from gbs_dist.result import JOURNAL, REPORT, SUMMARY
 from gbs_dist.runtime.journal import read_records
 from gbs_dist.studies.ledger import Ledger
+from gbs_dist.summary import Tally
 from gbs_dist.work import Document
 
 

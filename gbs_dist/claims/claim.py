@@ -30,7 +30,9 @@ class Evidence:
     def figure(self, name: str) -> Bounds | None:
         if name == "n":
             return Bounds.of(self.n)
-        return Bounds.of(self[name]) if name in self.origin.facts else self.figures.get(name)
+        if name not in self.figures and name in self.origin.facts:
+            return Bounds.of(self[name])
+        return self.figures.get(name)
 
 
 class Stated(NamedTuple):

@@ -19,7 +19,7 @@ from gbs_dist.output.terminal.result import show_result
 from gbs_dist.output.terminal.screen import Screen
 from gbs_dist.output.terminal.verification import show_verifications
 from gbs_dist.result import Result
-from gbs_dist.sources.tables import Reading
+from gbs_dist.sources.reading import Reading
 from gbs_dist.studies.settings import DEFAULT_MEMORY_MIB, DEFAULT_RUNS, DEFAULT_SECONDS
 
 app = Typer(

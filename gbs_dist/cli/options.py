@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gbs_dist.measures.catalog import GROUPS, Witnesses
-from gbs_dist.sources.tables import Reading, parse_map
+from gbs_dist.sources.reading import Reading, parse_map
 
 Source = Annotated[
     str,

@@ -12,7 +12,7 @@ from gbs_dist.output.terminal import asking
 from gbs_dist.output.terminal.result import show_problem
 from gbs_dist.output.terminal.screen import Screen
 from gbs_dist.output.trees import TreeFormat, draw
-from gbs_dist.sources.tables import Reading
+from gbs_dist.sources.reading import Reading
 from gbs_dist.studies.settings import DEFAULT_SECONDS
 
 app = Typer()

@@ -21,7 +21,7 @@ from gbs_dist.measures.lessons import Lessons
 from gbs_dist.measures.neighborly import Neighborly
 from gbs_dist.measures.optimal import KINDS, Optimal
 from gbs_dist.measures.optimal_trees import OptimalTree
-from gbs_dist.measures.search import Naming, Search, Workspace
+from gbs_dist.measures.search import Naming, Recalled, Search, Workspace
 from gbs_dist.measures.split_neighborly import SplitNeighborly
 from gbs_dist.measures.trees import ExtremeTrees, FirstTree
 from gbs_dist.measures.worst_split import WorstSplit
@@ -43,6 +43,7 @@ _SEARCHES: dict[str, tuple[tuple[str, ...], Callable[[Measuring], Search]]] = {
 }
 _TRACING = "trees of "  # before a search's name: it follows that one, and finds no figure
 _ON_THE_ENGINE = ("gbs", *KINDS)
+_STARTING_AGAIN = {"c", "k", "alpha"}  # after a resume, so their bounds are kept apart
 _GBS_BEST = {"optimal_worst": "worst_min", "optimal_average": "average_min"}
 
 # Pairs in which the first can never exceed the second, by their definitions.
@@ -100,7 +101,7 @@ class Measuring:
             if set(needs) & set(measures)
         }
         self._seconds: defaultdict[str, float] = defaultdict(float)
-        self._unsaved: set[str] = set()
+        self._unsaved, self._run = set[str](), 1
         self.measured_at: float | None = None  # when the last figure was final
 
     @property
@@ -166,8 +167,11 @@ class Measuring:
         saved[f"lessons {elapsed}"] = self.lessons.save(
             int(sum(self._seconds.values()) * WORK_A_SECOND)
         )
+        for name in self._unsaved & _STARTING_AGAIN:
+            if not (search := self._searches[name]).done:
+                saved[f"bounds of {name} in run {self._run}"] = search.proven(Naming(self.problem))
         self._unsaved = set()
-        return {name: state for name, state in saved.items() if state}
+        return {name: state for name, state in saved.items() if state} | {"run": self._run}
 
     def resume(self, saved: Document) -> None:
         for tracing in (False, True):
@@ -178,6 +182,9 @@ class Measuring:
         for name in saved:
             if name.startswith("lessons"):
                 self.lessons.resume(saved[name])
+            elif name.startswith("bounds of "):
+                self._searches[name] = Recalled(saved[name])
+        self._run = saved["run"] + 1
 
     def figures(self) -> dict[str, Bounds]:
         """Everything that the searches have proven, wanted or not."""

@@ -53,52 +53,40 @@ def _successes(one: Coin, questions: int) -> dict[int, int]:
     return dict(sorted(totals.items()))
 
 
-def _quantile(least: dict[int, int], most: dict[int, int], share: Fraction) -> Bounds | None:
+def _quantile(totals: dict[int, int], share: Fraction) -> Bounds | None:
     """The least number of queries that suffices with that chance, unless truncation hides it."""
 
-    def first(totals: dict[int, int], start: int) -> int | None:
-        below = accumulate(totals.values(), initial=start)
-        return next(
-            (
-                total
-                for total, chance in zip((0, *totals), below, strict=True)
-                if chance >= share * ONE
-            ),
-            None,
-        )
+    def first(start: int) -> int | None:
+        below = zip((0, *totals), accumulate(totals.values(), initial=start), strict=True)
+        return next((total for total, chance in below if chance >= share * ONE), None)
 
-    lower, upper = first(least, ONE - sum(least.values())), first(most, 0)
+    lower, upper = first(ONE - sum(totals.values())), first(0)
     return None if lower is None or upper is None else Bounds.of(lower, upper)
 
 
-def noisy_search(worst: Bounds, noise: Noise) -> Document:
-    """`worst` is worst_max. Its upper bound is Nowak's n_o, which shares δ among the questions."""
-    fewest, most = int(worst.lower), int(worst.upper)
+def noisy_search(most: int, noise: Noise) -> Document:
+    """`most` is worst_max: Nowak's n_o, by which δ is shared among the questions."""
     p, delta, each = noise.p, noise.delta, noise.delta / max(1, most)
     one, allowed = coin(p, each), stated_tosses(p, each)
     failure = Bounds(
-        _any_error(one.error.lower, fewest, up=False), _any_error(one.error.upper, most, up=True)
+        _any_error(one.error.lower, most, up=False), _any_error(one.error.upper, most, up=True)
     )
-    totals = _successes(one, most) if most <= MOST_QUESTIONS else {}
-    shortest = totals if worst.exact or not totals else _successes(one, fewest)
-    mean = one.mean_tosses
+    totals, mean = _successes(one, most) if most <= MOST_QUESTIONS else {}, one.mean_tosses
     figures = {
         "failure": _short(failure),
-        "queries_mean": _short(
-            Bounds(fewest * mean.lower * (1 - failure.upper), most * mean.upper)
-        ),
-        "queries_median": _quantile(shortest, totals, Fraction(1, 2)),
-        "queries_enough": _quantile(shortest, totals, 1 - delta),
+        "queries_mean": _short(Bounds(most * mean.lower * (1 - failure.upper), most * mean.upper)),
+        "queries_median": _quantile(totals, Fraction(1, 2)),
+        "queries_enough": _quantile(totals, 1 - delta),
         "coin_error": _short(one.error),
         "coin_in_time": _short(one.right_within(allowed)),
         "delta": Bounds.of(delta),
         "coin_delta": Bounds.of(each),
     }
-    listed = {total: chance for total, chance in totals.items() if chance > _LISTED and worst.exact}
-    unsure = 1 - Fraction(sum(totals.values()), ONE)
+    unsure = ONE - sum(totals.values())
     chances = {
-        total: _short(Bounds(Fraction(chance, ONE), Fraction(chance, ONE) + unsure))
-        for total, chance in listed.items()
+        total: _short(Bounds(Fraction(chance, ONE), Fraction(chance + unsure, ONE)))
+        for total, chance in totals.items()
+        if chance > _LISTED
     }
     left_out = _short(Bounds.of(1 - sum(chance.lower for chance in chances.values()))).upper
     return {

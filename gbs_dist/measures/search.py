@@ -92,8 +92,10 @@ class Search(ABC):
 
     def save(self, naming: Naming) -> Document | None:
         """What a later run need not repeat, in a form that later releases can read."""
-        if not self.done:
-            return None
+        return self.proven(naming) if self.done else None
+
+    def proven(self, naming: Naming) -> Document:
+        """The figures so far, with their witnesses, for `Recalled`."""
         return {
             "figures": {name: bounds.to_dict() for name, bounds in self.figures().items()},
             "witnesses": [
@@ -104,12 +106,12 @@ class Search(ABC):
 
     def resumed(self, saved: Document) -> Search:
         """The search that goes on from what `save` gave. This one has not begun."""
-        return _Recalled(saved)
+        return Recalled(saved)
 
 
 @dataclass
-class _Recalled(Search):
-    """A search that an earlier run finished."""
+class Recalled(Search):
+    """What a search had proven in an earlier run."""
 
     saved: Document
     done, progress = True, 1

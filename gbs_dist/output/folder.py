@@ -13,9 +13,10 @@ from typing import Any, TextIO
 
 from gbs_dist.errors import InputError
 from gbs_dist.output.notebook import job_html
-from gbs_dist.output.overview import Tally, table_rows
+from gbs_dist.output.overview import table_rows
 from gbs_dist.output.report import Report
 from gbs_dist.result import JOURNAL, REPORT, RESULTS, SUMMARY, TABLE, Result
+from gbs_dist.summary import Tally, csv_header, csv_row
 from gbs_dist.work import Document
 
 
@@ -73,29 +74,6 @@ def replacing(path: Path) -> Iterator[TextIO]:
         draft.unlink(missing_ok=True)
 
 
-def _inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return (
-        f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text[:1] in "\t\r" else text
-    )
-
-
-def _row(result: Result, measures: Sequence[str]) -> list[object]:
-    stored = result.document["measures"]
-    ends = [stored.get(name, {}).get(side, "") for name in measures for side in ("lower", "upper")]
-    violated = " ".join(name for name, verdict in result.verdicts.items() if verdict == "violated")
-    status = "exact" if result.exact else "bounded"
-    return [
-        _inert(result.source),
-        status,
-        result.n,
-        result.document["tests"],
-        *ends,
-        violated,
-        result.seconds,
-    ]
-
-
 def _write_find(path: Path, result: Result) -> None:
     path.parent.mkdir(exist_ok=True)
     tests, rows = table_rows(result)
@@ -113,12 +91,11 @@ def write_folder(
     tally, report = Tally(), Report(folder.resolve().name)
     with replacing(folder / RESULTS) as lines, replacing(folder / TABLE) as file:
         table = csv.writer(file)
-        ends = [f"{name}_{side}" for name in measures for side in ("lower", "upper")]
-        table.writerow(["source", "status", "n", "tests", *ends, "violated", "seconds"])
+        table.writerow(csv_header(measures))
         for label, record in records:
             if result := tally.add(label, record):
                 lines.write(result.to_json() + "\n")
-                table.writerow(_row(result, measures))
+                table.writerow(csv_row(result, measures))
                 report.add(result)
                 if result.document.get("hunt", {}).get("found"):
                     _write_find(folder / label, result)

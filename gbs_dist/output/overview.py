@@ -1,17 +1,14 @@
-"""A job's results without their witnesses: a line for each, and the tallies of all."""
+"""A job's results without their witnesses: a line for each, and their counts in words."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
 from gbs_dist.bounds import Bounds, parse_rational
-from gbs_dist.claims import CLAIMS
 from gbs_dist.output.text import counted, figure
-from gbs_dist.result import FORMAT, Result
+from gbs_dist.result import Result
 from gbs_dist.work import Document
 
 THEOREMS = ("ml-theorem-3.2", "nowak-theorem-2")  # whose bounds on worst_max get a column
@@ -54,52 +51,6 @@ def as_float(text: str) -> float:
 @lru_cache(maxsize=1 << 16)
 def _figure_text(lower: str, upper: str) -> str:
     return figure(Bounds(parse_rational(lower), parse_rational(upper)))
-
-
-@dataclass
-class Tally:
-    counts: Counter[str] = field(default_factory=Counter)
-    claims: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    listed: defaultdict[str, list[Document]] = field(default_factory=lambda: defaultdict(list))
-
-    def add(self, label: str, record: Document) -> Result | None:
-        """Count a cell's record, and return its result if it has one."""
-        if "result" not in record:
-            status = next((key for key in ("skipped", "failed") if key in record), "pending")
-            self.counts[status] += 1
-            if status != "pending":
-                self.listed[status].append({"source": label, "reason": record[status]})
-            return None
-        result = Result(record["result"] | {"source": label})
-        self.counts["exact" if result.exact else "bounded"] += 1
-        for name, verdict in result.verdicts.items():
-            self.claims[name][verdict] += 1
-        self.listed["violations"] += [
-            {"source": label, "claim": name} for name in result.violations
-        ]
-        if (hunt := result.document.get("hunt")) and hunt["found"]:
-            size = {"n": result.n, "tests": result.document["tests"]}
-            self.listed["found"].append({"table": label, **size, **hunt})
-        return result
-
-    def summary(self, kind: str, resumed: int) -> Document:
-        found = sorted(
-            self.listed["found"],
-            key=lambda one: (-parse_rational(one["found"]), one["n"], one["tests"]),
-        )
-        return {
-            "format": FORMAT,
-            "kind": kind,
-            "cells": self.counts.total(),
-            **{status: self.counts[status] for status in ("exact", "bounded", "pending")},
-            "resumed": resumed,
-            **{key: self.listed[key] for key in ("skipped", "failed", "violations")},
-            "claims": {
-                name: dict(self.claims[name])
-                for name in CLAIMS | self.claims
-                if name in self.claims
-            },
-        } | ({"found": found} if kind == "hunt" else {})
 
 
 def counts_in_words(summary: Document) -> str:

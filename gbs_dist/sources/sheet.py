@@ -30,9 +30,9 @@ class Sheet:
     transposed: bool = False
 
     def transpose(self) -> Sheet:
-        return replace(
-            self, cells=self.cells.T, lines=self.columns, columns=self.lines, transposed=True
-        )
+        filled = self.cells.any(axis=0)
+        cells, lines, empty = self.cells.T[filled], self.columns[filled], self.columns[~filled]
+        return Sheet(cells, self.texts, lines, self.lines, tuple(empty.tolist()), self.titles, True)
 
     def without_rows(self, count: int) -> Sheet:
         return replace(self, cells=self.cells[count:], lines=self.lines[count:])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -15,7 +15,8 @@ from gbs_dist.errors import InputError, unknown
 from gbs_dist.problem import Problem, check_size
 from gbs_dist.sources import boolean, combinatorial, line, localization, separators
 from gbs_dist.sources.family import Family
-from gbs_dist.sources.tables import Reading, from_array, read_table
+from gbs_dist.sources.reading import Reading
+from gbs_dist.sources.tables import from_array, read_table
 
 FAMILIES: dict[str, Family] = {
     family.name: family
@@ -107,7 +108,7 @@ def family_source(text: str) -> FamilySource:
 def source_of(given: Any, reading: Reading) -> Source:
     """A path, `family:key=value,...`, a Problem, an array or a data frame."""
     if isinstance(given, Problem):
-        return TableSource("problem", given)
+        return TableSource("problem", replace(given, origin=None))  # it may have been changed
     if not isinstance(given, str | os.PathLike):
         return TableSource("array", from_array(given, reading))
     text = os.fspath(given)

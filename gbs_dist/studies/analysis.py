@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 
+from gbs_dist import __version__
 from gbs_dist.bounds import Bounds, rational_text
 from gbs_dist.claims import judge
 from gbs_dist.claims.ratios import ratios
@@ -74,6 +75,7 @@ class Analysis(Measuring):
         searched = elapsed if self.measured_at is None else self.measured_at
         return {
             "format": FORMAT,
+            "release": __version__,
             "source": self._label,
             "n": problem.n,
             "tests": problem.tests,
@@ -94,11 +96,12 @@ class Analysis(Measuring):
         }
 
     def _noisy(self, figures: dict[str, Bounds]) -> Document:
-        if self._noise is None:
+        # The procedure itself depends on worst_max, so bounds on that give it no figures.
+        if self._noise is None or not figures["worst_max"].exact:
             return {}
         from gbs_dist.measures.noisy import noisy_search  # noqa: PLC0415 (flint is slow to import)
 
-        return {"noisy": noisy_search(figures["worst_max"], self._noise)}
+        return {"noisy": noisy_search(int(figures["worst_max"].value), self._noise)}
 
 
 def _describe(problem: Problem, with_table: bool) -> Document:

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbs_dist.claims import CLAIMS
+from gbs_dist.claims.objectives import DEPTH_OBJECTIVES
 from gbs_dist.errors import InputError, unknown
 from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.problem import Problem
 
-DEPTH_OBJECTIVES = ("worst_ratio", "average_ratio", "tie_gap")
 MAX_ROWS, MAX_TESTS = 256, 256
 _STEPS_A_CELL = 15
 

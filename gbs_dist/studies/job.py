@@ -18,8 +18,8 @@ from gbs_dist.errors import InputError, unknown
 from gbs_dist.measures.catalog import Witnesses, resolve
 from gbs_dist.sources.family import rational, share
 from gbs_dist.sources.files import read_text
+from gbs_dist.sources.reading import Reading, parse_map
 from gbs_dist.sources.source import FamilySource, Source, family_named, table_source
-from gbs_dist.sources.tables import Reading, parse_map
 from gbs_dist.studies.chain import Chain
 from gbs_dist.studies.job_files import JobFiles
 from gbs_dist.studies.settings import DEFAULT_SECONDS, Settings, checked_noise

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gbs_dist.bounds import Bounds, parse_rational
-from gbs_dist.claims import CLAIMS, judge
+from gbs_dist.bounds import Bounds
+from gbs_dist.claims import CLAIMS
+from gbs_dist.claims.objectives import DEPTH_OBJECTIVES, objective_value
 from gbs_dist.engine.depths import DepthEngine
 from gbs_dist.engine.frames import Technique
 from gbs_dist.engine.optimal_search import TOTAL, WORST
@@ -18,7 +19,7 @@ from gbs_dist.engine.table import from_rows
 from gbs_dist.measures.catalog import resolve
 from gbs_dist.problem import Problem
 from gbs_dist.studies.analysis import Analysis
-from gbs_dist.studies.chain import DEPTH_OBJECTIVES, Chain
+from gbs_dist.studies.chain import Chain
 from gbs_dist.studies.settings import Settings
 from gbs_dist.work import Budget, drive
 
@@ -58,7 +59,7 @@ class Scorer:
         if chain.objective in DEPTH_OBJECTIVES:
             value, slope = self._depths(packed, table.shape[1])
         else:
-            value, slope = _tightness(len(table), figures, chain.objective), 0
+            value, slope = objective_value(chain.objective, len(table), figures), 0
         return Score(
             not lack,
             value,
@@ -85,13 +86,3 @@ class Scorer:
             return Fraction(gbs.total_max, least_total), 0
         least_worst = Optimiser(engine, WORST).cost(rows, gbs.worst_min)
         return Fraction(gbs.worst_max, least_worst), gbs.total_max / least_total
-
-
-def _tightness(n: int, figures: dict[str, Bounds], claim: str) -> Fraction:
-    """1 where the claim is tight, less where it has slack, and more where it is violated."""
-    finding = judge(n, figures, None)[claim]
-    if finding["verdict"] == "vacuous":
-        return Fraction(0)
-    computed, stated = (parse_rational(finding[key]["lower"]) for key in ("computed", "stated"))
-    lesser, greater = (computed, stated) if finding["relation"] == "<=" else (stated, computed)
-    return lesser / greater if greater else Fraction(n)

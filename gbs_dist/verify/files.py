@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import json
 import os
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,9 @@ from typing import Any
 from gbs_dist.errors import InputError
 from gbs_dist.result import RESULTS, SUMMARY, TABLE, Result
 from gbs_dist.sources.files import read_text, reading
-from gbs_dist.verify.results import Verification, check_result
+from gbs_dist.summary import Tally, csv_row
+from gbs_dist.verify.report import Verification
+from gbs_dist.verify.results import check_result
 from gbs_dist.verify.table import expect
 from gbs_dist.work import Document
 
@@ -37,27 +38,30 @@ def _lines(path: Path) -> Iterator[Document]:
 def _folder(folder: Path) -> Iterator[Verification]:
     """Each result, and then, only if they fail, the files that sum the results up."""
     sums = Verification(str(folder))
-    tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    summary, count = _parse(read_text(folder / SUMMARY), folder / SUMMARY), 0
+    tally, summary = Tally(), _parse(read_text(folder / SUMMARY), folder / SUMMARY)
     with (
-        reading(folder / TABLE, csv.Error),
+        reading(folder / TABLE, csv.Error, limited=False),
         (folder / TABLE).open(encoding="utf-8", errors="replace", newline="") as file,
     ):
-        rows = csv.DictReader(file)
+        rows = csv.reader(file)
+        measures = [
+            name.removesuffix("_lower") for name in next(rows, ()) if name.endswith("_lower")
+        ]
         for document in _lines(folder / RESULTS):
             yield (report := check_result(document))
-            count += 1
             with sums.checking(f"{TABLE}, {report.source}"):
-                row = next(rows)
-                for name, bounds in report.measures.items():
-                    stored = {side: row[f"{name}_{side}"] for side in ("lower", "upper")}
-                    expect(stored == bounds.to_dict(), f"{name} is not the result's")
-            with sums.checking(report.source):
-                for name, verdict in Result(document).verdicts.items():
-                    tallies[name][verdict] += 1
+                tally.add(report.source, {"result": document})
+                row = [
+                    str(cell).encode(errors="backslashreplace").decode()
+                    for cell in csv_row(Result(document), measures)
+                ]
+                expect(next(rows) == row, "its row is not the result's")
+        with sums.checking(TABLE):
+            expect(next(rows, None) is None, "it has a row for no result")
     with sums.checking(SUMMARY):
-        expect(summary["exact"] + summary["bounded"] == count, "it counts other results")
-        expect(summary["claims"] == tallies, "its verdicts are not those of the results")
+        for key, value in tally.summary(summary["kind"], 0).items():
+            if key in ("exact", "bounded", "violations", "claims", "found"):
+                expect(summary[key] == value, f"its {key} are not those of the results")
     if sums.faults:
         yield sums
 

@@ -2,59 +2,23 @@
 
 from __future__ import annotations
 
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
-from typing import Literal
 
 import numpy as np
 
-from gbs_dist.bounds import Bounds, parse_rational, rational_text
-from gbs_dist.claims import CLAIMS, judge
-from gbs_dist.claims.ratios import information_bound, ratios
-from gbs_dist.problem import Origin
+from gbs_dist.bounds import Bounds, rational_text
+from gbs_dist.claims.ratios import information_bound
 from gbs_dist.result import FORMAT, Result
-from gbs_dist.sources.source import FAMILIES, family_source
 from gbs_dist.verify import coherence, graphs, trees
 from gbs_dist.verify.branches import check_proof, differences
-from gbs_dist.verify.table import RefusedError, Table, expect
+from gbs_dist.verify.consistency import check_claims, check_depths, check_family, check_relations
+from gbs_dist.verify.report import SIDES, Verification
+from gbs_dist.verify.table import Table, expect
 from gbs_dist.work import Document
 
-Ground = Literal["certificate", "counting", "search"]
-_SIDES = ("lower", "upper")
-_MALFORMED = (
-    LookupError,
-    TypeError,
-    ValueError,
-    AttributeError,
-    ArithmeticError,
-    StopIteration,
-    zlib.error,
-)
-
-
-@dataclass
-class Verification:
-    source: str
-    measures: dict[str, Bounds] = field(default_factory=dict)
-    grounds: dict[str, dict[str, Ground]] = field(default_factory=dict)  # by measure and side
-    rebuilt: bool = False  # the table was built again from its family, and is the same
-    faults: list[str] = field(default_factory=list)
-
-    @contextmanager
-    def checking(self, what: str) -> Iterator[None]:
-        try:
-            yield
-        except RefusedError as error:
-            self.faults.append(f"{what}: {error}")
-        except _MALFORMED as error:
-            self.faults.append(f"{what}: malformed ({type(error).__name__}: {error})")
-
-
+_OPTIONAL = ("cut", "spanning_tree", "edges", "proof")  # the large certificates
 _Check = Callable[[Document], Fraction]
 
 
@@ -83,8 +47,8 @@ def _certificates(table: Table, witnesses: Document) -> list[tuple[str, str, str
         ("optimal_worst", "upper", "tree", lambda w: tree(w["tree"], greedy=False).worst),
         ("optimal_average", "upper", "tree", lambda w: tree(w["tree"], greedy=False).average),
         ("beta_reached", "upper", "path", lambda w: table.split(trees.follow(table, w["path"]))),
-        *(("worst_first", side, "tree", lambda w: leftmost(w).worst) for side in _SIDES),
-        *(("average_first", side, "tree", lambda w: leftmost(w).average) for side in _SIDES),
+        *(("worst_first", side, "tree", lambda w: leftmost(w).worst) for side in SIDES),
+        *(("average_first", side, "tree", lambda w: leftmost(w).average) for side in SIDES),
         (
             "c",
             "lower",
@@ -124,16 +88,23 @@ def _by_counting(name: str, n: int) -> Bounds:
 
 def _check_figures(report: Verification, result: Result, table: Table) -> None:
     for name, bounds in result.measures.items():
-        report.grounds[name] = dict.fromkeys(_SIDES, "search")
+        report.grounds[name] = dict.fromkeys(SIDES, "search")
         with report.checking(name):
             limits = _by_counting(name, table.n)
             expect(bounds.lower in limits and bounds.upper in limits, f"it must lie in {limits}")
+            counts = name == "k" or "worst" in name
+            expect(
+                not counts or bounds.lower.denominator == bounds.upper.denominator == 1,
+                "it is not whole",
+            )
             expect(bounds.exact or result.stopped, "a finished search gives an exact figure")
-            for side in _SIDES:
+            for side in SIDES:
                 if getattr(bounds, side) == getattr(limits, side):
                     report.grounds[name][side] = "counting"
     for name, side, key, check in _certificates(table, result.witnesses):
         with report.checking(f"{name}, {side} bound"):
+            due = name in result.measures and not result.stopped and key not in _OPTIONAL
+            expect(not due or key in result.witnesses.get(name, {}), "its witness is missing")
             if key in result.witnesses.get(name, {}):
                 proven, stated = check(result.witnesses[name]), getattr(result[name], side)
                 # While the search for alpha goes on, its cut may prove more than it has noticed.
@@ -145,84 +116,6 @@ def _check_figures(report: Verification, result: Result, table: Table) -> None:
                 report.grounds[name][side] = "certificate"
 
 
-def _check_relations(report: Verification, result: Result) -> None:
-    figures, grounds = result.measures, report.grounds
-    for chain in (
-        ("optimal_worst", "worst_min", "worst_first", "worst_max"),
-        ("optimal_average", "average_min", "average_first", "average_max", "worst_max"),
-        ("average_min", "worst_min"),
-        ("beta_star", "beta_reached"),
-    ):
-        for small, large in combinations([name for name in chain if name in figures], 2):
-            expect(figures[small].lower <= figures[large].upper, f"{small} exceeds {large}")
-            for side, known, other in (("lower", small, large), ("upper", large, small)):
-                same = getattr(figures[small], side) == getattr(figures[large], side)
-                if same and grounds[other][side] == "search":
-                    grounds[other][side] = grounds[known][side]
-    expect(result.document["ratios"] == ratios(result.n, figures), "a ratio is not the figures'")
-    for side in _SIDES if "beta" in figures else ():
-        c, alpha = getattr(figures["c"], side), getattr(figures["alpha"], side)
-        terms = {"c": c, "alpha": 1 / (1 / alpha + 2)}
-        expect(
-            getattr(figures["beta"], side) == min(terms.values()),
-            "beta is not what c and alpha give",
-        )
-        proven = [
-            grounds[name][side] != "search"
-            for name, term in terms.items()
-            if side == "lower" or term == min(terms.values())
-        ]
-        if (all if side == "lower" else any)(proven):
-            grounds["beta"][side] = "certificate"
-    if (depths := result.depth_by_hypothesis.values()) and "worst_max" in figures:
-        deepest = Bounds(max(one.lower for one in depths), max(one.upper for one in depths))
-        worst = figures["worst_max"]
-        expect(
-            deepest.lower <= worst.upper and worst.lower <= deepest.upper,
-            "the deepest hypothesis is not at worst_max",
-        )
-
-
-def _origin(result: Result) -> Origin | None:
-    problem = result.document["problem"]
-    facts = {name: parse_rational(text) for name, text in problem.get("facts", {}).items()}
-    return Origin(problem["family"], facts) if "family" in problem else None
-
-
-def _check_family(report: Verification, result: Result) -> None:
-    """Build the table again, unless that needs a file."""
-    name, colon, _ = result.source.partition(":")
-    if name not in FAMILIES or not ((origin := _origin(result)) or colon):
-        return
-    parameters = FAMILIES[name].parameters.items()
-    if not any(parameter.is_file and f"{key}=" in result.source for key, parameter in parameters):
-        problem = family_source(result.source).build()
-        expect(
-            problem.digest == result.document["problem"]["sha256"], "the table is not this family's"
-        )
-        expect(problem.origin == origin, "the facts are not this family's")
-        report.rebuilt = True
-
-
-def _check_claims(result: Result) -> None:
-    findings = judge(result.n, result.measures | result.noisy_figures, _origin(result))
-    for name, stored in result.claims.items():
-        if name not in CLAIMS:
-            continue  # from another release
-        expect(name in findings, f"{name} does not apply")
-        # A search cut short narrows its depths after judging, so it may have decided less.
-        cautious = result.stopped and stored["verdict"] in ("open", "holds")
-        agrees = cautious and (
-            stored["verdict"] == "open" or findings[name]["verdict"] in ("holds", "tight")
-        )
-        same = all(stored[key] == findings[name][key] for key in ("verdict", "stated"))
-        expect(
-            agrees
-            or (same and (result.stopped or stored["computed"] == findings[name]["computed"])),
-            f"{name} does not follow from the figures",
-        )
-
-
 def check_result(document: Document) -> Verification:
     report, result = Verification(str(document.get("source"))), Result(document)
     with report.checking("the result"):
@@ -231,9 +124,12 @@ def check_result(document: Document) -> Verification:
         report.measures = result.measures
         _check_figures(report, result, table)
         with report.checking("the figures"):
-            _check_relations(report, result)
+            check_relations(report, result)
         with report.checking("the source"):
-            _check_family(report, result)
-        with report.checking("the claims"):
-            _check_claims(result)
+            check_family(report, result)
+        with report.checking("depth_by_hypothesis"):
+            check_depths(result)
+        if not report.faults:  # a wild figure could keep the claims' arithmetic busy for ever
+            with report.checking("the claims"):
+                check_claims(result)
     return report

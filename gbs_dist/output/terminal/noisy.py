@@ -16,9 +16,15 @@ _MEANINGS = {
 
 
 def show_noisy(screen: Screen, result: Result) -> None:
-    noisy, figures = result.document["noisy"], result.noisy_figures
+    noisy, figures = result.document.get("noisy"), result.noisy_figures
     show_problem(screen, result)
     screen.say()
+    if noisy is None:
+        screen.say(
+            f"Noisy search needs the exact worst_max, which is {figure(result['worst_max'])}."
+        )
+        show_ending(screen, result)
+        return
     screen.say(
         f"Each answer is wrong with probability {noisy['p']}. The worst hypothesis and ties take "
         f"{figure(result['worst_max'])} questions, and each is asked at least "

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from gbs_dist.output.terminal.screen import Screen
 from gbs_dist.output.text import counted, figure
-from gbs_dist.verify.results import Verification
+from gbs_dist.verify.report import Verification
 
 _GROUNDS = {
     "certificate": "proven by certificate",

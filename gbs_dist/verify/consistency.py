@@ -1,0 +1,118 @@
+"""Checks that the parts of a result agree with each other, and with its family."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+from gbs_dist.bounds import Bounds, parse_rational
+from gbs_dist.claims import CLAIMS, judge
+from gbs_dist.claims.objectives import objective_value
+from gbs_dist.claims.ratios import ratios
+from gbs_dist.problem import Origin
+from gbs_dist.result import Result
+from gbs_dist.sources.source import FAMILIES, family_source
+from gbs_dist.verify.report import SIDES, Verification
+from gbs_dist.verify.table import expect
+
+
+def check_relations(report: Verification, result: Result) -> None:
+    figures, grounds = result.measures, report.grounds
+    for chain in (
+        ("optimal_worst", "worst_min", "worst_first", "worst_max"),
+        ("optimal_average", "average_min", "average_first", "average_max", "worst_max"),
+        ("average_min", "worst_min"),
+        ("beta_star", "beta_reached"),
+    ):
+        for small, large in combinations([name for name in chain if name in figures], 2):
+            expect(figures[small].lower <= figures[large].upper, f"{small} exceeds {large}")
+            for side, known, other in (("lower", small, large), ("upper", large, small)):
+                same = getattr(figures[small], side) == getattr(figures[large], side)
+                if same and grounds[other][side] == "search":
+                    grounds[other][side] = grounds[known][side]
+    expect(result.document["ratios"] == ratios(result.n, figures), "a ratio is not the figures'")
+    for side in SIDES if "beta" in figures else ():
+        c, alpha = getattr(figures["c"], side), getattr(figures["alpha"], side)
+        terms = {"c": c, "alpha": 1 / (1 / alpha + 2)}
+        expect(
+            getattr(figures["beta"], side) == min(terms.values()),
+            "beta is not what c and alpha give",
+        )
+        proven = [
+            grounds[name][side] != "search"
+            for name, term in terms.items()
+            if side == "lower" or term == min(terms.values())
+        ]
+        if (all if side == "lower" else any)(proven):
+            grounds["beta"][side] = "certificate"
+    if hunt := result.document.get("hunt"):
+        found = None if result.stopped or not hunt["found"] else parse_rational(hunt["found"])
+        expect(
+            found is None or found == objective_value(hunt["objective"], result.n, figures),
+            "the hunt found another value",
+        )
+
+
+def check_depths(result: Result) -> None:
+    """They have no witnesses, but must fit the other figures."""
+    depths = list(map(Bounds.from_dict, result.document["measures"].get("depth_by_hypothesis", ())))
+    if depths:
+        n, deepest = (
+            result.n,
+            Bounds(max(one.lower for one in depths), max(one.upper for one in depths)),
+        )
+        worst, average = (
+            result.measures.get(name, Bounds.of(0, n)) for name in ("worst_max", "average_max")
+        )
+        expect(
+            len(depths) == n and all(min(1, n - 1) <= one.lower <= one.upper < n for one in depths),
+            "one is out of range",
+        )
+        expect(
+            deepest.lower <= worst.upper and worst.lower <= deepest.upper,
+            "the deepest is not at worst_max",
+        )
+        expect(
+            sum(one.upper for one in depths) >= n * average.lower, "they are less than average_max"
+        )
+
+
+def _origin(result: Result) -> Origin | None:
+    problem = result.document["problem"]
+    facts = {name: parse_rational(text) for name, text in problem.get("facts", {}).items()}
+    return Origin(problem["family"], facts) if "family" in problem else None
+
+
+def check_family(report: Verification, result: Result) -> None:
+    """Build the table again, unless that needs a file."""
+    name, colon, _ = result.source.partition(":")
+    if (origin := _origin(result)) is None and not (colon and name.strip() in FAMILIES):
+        return
+    expect(origin and origin.family == name and name in FAMILIES, "the table is not this family's")
+    parameters = FAMILIES[name].parameters.items()
+    if not any(parameter.is_file and f"{key}=" in result.source for key, parameter in parameters):
+        problem = family_source(result.source).build()
+        expect(
+            problem.digest == result.document["problem"]["sha256"], "the table is not this family's"
+        )
+        expect(problem.origin == origin, "the facts are not this family's")
+        report.rebuilt = True
+
+
+def check_claims(result: Result) -> None:
+    figures, origin, stored = result.measures | result.noisy_figures, _origin(result), result.claims
+    findings = judge(result.n, figures, origin)
+    for name, finding in findings.items():
+        if finding["verdict"] == "violated":
+            expect(stored.get(name, {}).get("verdict") == "violated", f"{name} is violated")
+    # A search that is cut short judges its depths before it narrows them.
+    for finding in stored.values() if result.stopped else ():
+        if (name := finding["figure"]).startswith("worst"):
+            wider = Bounds.from_dict(finding["computed"])
+            expect(
+                wider.lower == result[name].lower and wider.upper >= result[name].upper,
+                f"{name} is not as judged",
+            )
+            figures[name] = wider
+    findings = judge(result.n, figures, origin)
+    for name in stored.keys() & CLAIMS.keys():  # others are from another release
+        expect(stored[name] == findings.get(name), f"{name} does not follow from the figures")
