@@ -11,6 +11,7 @@ import psutil
 import pytest
 from support import ROOT, actors_below, alive, eventually
 
+import gbs_dist
 from gbs_dist import InputError
 from gbs_dist.runtime.jobs_api import JobsApi
 
@@ -69,11 +70,14 @@ def machines():
 
 @pytest.fixture(scope="module")
 def cluster(machines):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # loopback is all there is
-        machines.start_head()
-        machines.add_node()
-        yield machines
+    """A head and a second node, both of which have compiled the kernels."""
+    machines.start_head()
+    machines.add_node()
+    endless = {"grid": [{"family": "random", "n": 900, "tests": 300, "time_limit": 600}]}
+    remote = gbs_dist.submit(endless, machines.url, install=False)
+    eventually(lambda: remote.status().workers == 2, seconds=240)
+    remote.cancel()
+    return machines
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +92,6 @@ def job(tmp_path_factory):
             {{ family = "polygon", m = {{ from = 2, to = 12 }} }},
             {{ table = "tables/*.csv" }},
             {{ family = "shape", mask = "{ROOT}/jobs/data/cross.txt" }},
-            {{ family = "random", n = 500, tests = 104, measures = "gbs" }},
+            {{ family = "random", n = 500, tests = 110, measures = "gbs" }},
         ]""")
     return folder / "job.toml"
