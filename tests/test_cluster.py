@@ -23,6 +23,7 @@ def run_sealed(name):
         "-m",
         "pytest",
         "-qxs",
+        "--durations=5",
         "-p",
         "no:cacheprovider",
         f"tests/sealed/{name}",

@@ -21,6 +21,7 @@ def path(tmp_path):
         assert not list(opened.recover())
         places = [opened.append(record) for record in RECORDS]
         assert [opened.read(place) for place in places] == RECORDS
+        assert [at for at, _ in opened.recover()] == places
     return tmp_path / "journal"
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import starmap
 from pathlib import Path
 
@@ -60,11 +60,12 @@ def run_loaded(
     staffing: Staffing,
     memory: int,
     progress: bool,
+    earlier: Iterable[Document] = (),
     publish: Callable[[Journal, Document], None] = lambda *_: None,
 ) -> JobResult:
-    """`publish` is told how the job stands, a few times a second and at its end."""
+    """`earlier` is as for `Grid`. `publish` is told how the job stands, a few times a second."""
     with open_folder(folder) as journal, Progress(progress) as display:
-        grid, setup = Grid(job, journal), prepare(job.measures, memory, staffing, display)
+        grid, setup = Grid(job, journal, earlier), prepare(job.measures, memory, staffing, display)
         to_do = grid.to_do()
         scheduler = Scheduler(
             starmap(ChainCell if job.kind == "hunt" else ProblemCell, to_do),

@@ -155,7 +155,7 @@ def _merge(fetched: Path, journal: Journal) -> None:
 
     held = {mark(record) for _, record in journal.recover()}
     for _, record in read_records(fetched):
-        if record["kind"] != "elsewhere" and mark(record) not in held:
+        if mark(record) not in held:
             journal.append(record)
 
 

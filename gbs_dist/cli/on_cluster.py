@@ -9,11 +9,11 @@ import json
 import signal
 import sys
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgpack
 
-from gbs_dist.api.folders import open_folder
 from gbs_dist.api.jobs import run_loaded
 from gbs_dist.api.remote import BUNDLE, EARLIER, OPTIONS, STATE
 from gbs_dist.cli.status import guarded, job_status, until_interrupted
@@ -37,12 +37,9 @@ def _publish_bundle(job: Job, path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def _note_earlier(folder: Path) -> None:
-    with open_folder(folder) as journal, Path(EARLIER).open("rb") as file:
-        for _ in journal.recover():
-            pass
-        for record in msgpack.Unpacker(file, max_buffer_size=0):
-            journal.append(record)
+def _earlier() -> Iterator[Document]:
+    with Path(EARLIER).open("rb") as file:
+        yield from msgpack.Unpacker(file, max_buffer_size=0)
 
 
 def _main() -> None:
@@ -51,7 +48,6 @@ def _main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # which is how a job is cancelled
     (published := session.logs_folder() / options["id"]).mkdir()
     folder, bundle = Path(options["keep"] or published), _publish_bundle(job, published / BUNDLE)
-    _note_earlier(folder)
     if folder != published:
         (published / JOURNAL).symlink_to(folder / JOURNAL)
 
@@ -65,7 +61,7 @@ def _main() -> None:
 
     staffing = Staffing(options["workers"], Cluster("auto"))
     result, status = until_interrupted(
-        run_loaded, job, folder, staffing, options["memory"], publish=publish
+        run_loaded, job, folder, staffing, options["memory"], earlier=_earlier(), publish=publish
     )
     show_job(Screen(), result)
     sys.exit(status or job_status(result))

@@ -49,7 +49,6 @@ def cache_folder() -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
-        # numba's own second choice is beside the source, where it would serve stale kernels.
         folder = Path(tempfile.mkdtemp(prefix="gbs_dist-"))
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
         os.environ["GBS_DIST_CACHE"] = str(folder)  # so that local workers share it
@@ -57,14 +56,40 @@ def cache_folder() -> Path:
     return folder
 
 
+class Locator:
+    """Tells numba where a kernel is cached. Its own would go by the source's path and date, and so
+    compile again for every copy of this package, such as the one that a job sends to a node.
+    """
+
+    def __init__(self, function: Any, path: str) -> None:
+        self._line, self._py_file = function.__code__.co_firstlineno, path
+
+    @classmethod
+    def from_function(cls, function: Any, path: str) -> "Locator":
+        return cls(function, path)
+
+    def ensure_cache_path(self) -> None:
+        cache_folder().mkdir(parents=True, exist_ok=True)
+
+    def get_cache_path(self) -> str:
+        return str(cache_folder())
+
+    def get_source_stamp(self) -> str:
+        return source_hash()
+
+    def get_disambiguator(self) -> str:
+        return str(self._line)
+
+
 def kernel(function: _Function) -> _Function:
     """A function that Python calls. Its machine code, callees included, is cached on disk."""
-    # numba reads the folder when it decorates, so other users of numba keep their own.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+    # numba reads the setting when it decorates, so other users of numba keep their own.
+    theirs = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"
     try:
         return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:
-        numba.config.CACHE_DIR = theirs
+        numba.config.CACHE_LOCATOR_CLASSES = theirs
 
 
 def inner(function: _Function) -> _Function:

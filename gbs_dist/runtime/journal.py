@@ -100,6 +100,7 @@ class Journal:
 
     def recover(self) -> Iterator[tuple[int, Document]]:
         """Every record with its place. Read to the end before appending: that drops a torn tail."""
+        self._end = len(_framed(_HEADER))
         while found := _read(self._file, self._end):
             at, self._end = self._end, found[1]
             yield at, found[0]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -53,8 +54,17 @@ def check_sizes(job: Job) -> None:
 
 
 class Grid:
-    def __init__(self, job: Job, journal: Journal) -> None:
-        self._job, self._journal, self._ledger = job, journal, Ledger(journal.recover())
+    def __init__(self, job: Job, journal: Journal, earlier: Iterable[Document] = ()) -> None:
+        """`earlier` tells of another folder: what it saved, and which cells it answers."""
+        told = (
+            (journal.append(one) if one["kind"] == "progress" else NO_RECORD, one)
+            for one in earlier
+        )
+        self._job, self._journal, self._ledger = (
+            job,
+            journal,
+            Ledger(chain(journal.recover(), told)),
+        )
         self._places = np.full(job.cells, NO_RECORD, np.int64)
         self.ended = self.resumed = 0
 

@@ -41,7 +41,11 @@ class Cluster:
         eventually(answers)
 
     def add_node(self):
-        return self.start("start-worker.sh", self.address)
+        """With its own folder for jobs' files: Ray would unpack them over the head's."""
+        own = f'mount -t tmpfs disk {self.folder}/session_latest/runtime_resources && exec "$@"'
+        return self.start(
+            "start-worker.sh", self.address, prefix=["unshare", "--mount", "sh", "-c", own, "sh"]
+        )
 
     def actors(self):
         return actors_below(*self.nodes)
@@ -92,6 +96,6 @@ def job(tmp_path_factory):
             {{ family = "polygon", m = {{ from = 2, to = 12 }} }},
             {{ table = "tables/*.csv" }},
             {{ family = "shape", mask = "{ROOT}/jobs/data/cross.txt" }},
-            {{ family = "random", n = 500, tests = 110, measures = "gbs" }},
+            {{ family = "random", n = 500, tests = 100, measures = "gbs,depth_by_hypothesis" }},
         ]""")
     return folder / "job.toml"

@@ -17,7 +17,7 @@ JOB = {
         {"family": "random", "n": 30, "tests": 14, "density": 0.3, "seed": {"from": 1, "to": 300}},
         {"family": "box", "d": 2, "radius": 15, "measures": "gbs,depth_by_hypothesis"},
         {"family": "cnf", "d": 8, "m": 2, "l": 2},
-        {"family": "random", "n": 500, "tests": 104, "seed": [1, 2], "measures": "gbs"},
+        {"family": "random", "n": 500, "tests": 100, "measures": "gbs,depth_by_hypothesis"},
     ],
 }
 
