@@ -17,6 +17,7 @@ BENCHMARKS = {
         sizes.commands,
         sizes.stages,
         sizes.reach,
+        sizes.large_grid,
         scaling.two_workers,
         scaling.tiny_cells,
         scaling.simulated,

@@ -148,3 +148,21 @@ def stages():
             yield f"{rows:,} × 1,000", seconds(timed(source_of, path, gbs_dist.Reading())[1])
 
     show(("CSV", "read"), reading())
+
+
+def large_grid():
+    def rows():
+        for cells in (10_000, 100_000, 1_000_000):
+            job = scratch("job.toml")
+            job.write_text(f"""measures = "gbs"
+                witnesses = "none"
+                [[grid]]
+                family = "random"
+                n = {{ from = 3, to = 12 }}
+                tests = {{ from = 3, to = 12 }}
+                seed = {{ from = 1, to = {cells // 100} }}""")
+            _, taken, memory = process("run", job, "--out", job.parent)
+            _, reported, _ = process("report", job.parent)
+            yield f"{cells:,}", seconds(taken), f"{memory} MiB", seconds(reported)
+
+    show(("cells", "`run`", "the driver's peak memory", "`report`"), rows())

@@ -71,7 +71,8 @@ def test_a_journal_of_format_1_opens_whole(tmp_path):
     assert statuses == ["skipped", "done", "done", "begun", "begun"]
     resumed = gbs_dist.run(job, tmp_path / "old", workers=0)
     assert [one.document for one in resumed.results()][:2] == stored[:2]
-    assert findings(resumed) == findings(gbs_dist.run(job, tmp_path / "new", workers=0))
+    fresh = gbs_dist.run(job, tmp_path / "new", workers=0)
+    assert list(map(values, resumed.results())) == list(map(values, fresh.results()))
 
 
 def test_a_full_disk_gives_a_clear_error_and_a_journal_that_resumes(tmp_path):
