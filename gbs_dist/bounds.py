@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Bounds:
     """Proven rational bounds on a figure, equal when it is exact.
 
@@ -16,6 +16,11 @@ class Bounds:
     Fraction(1, 3)
     >>> print(Bounds.of(4, 9) & Bounds.of(6, 12))
     [6, 9]
+
+    A comparison with a number gives what the bounds prove, or raises ValueError.
+
+    >>> Bounds.of(5) == 5, Bounds.of(4, 9) <= 9, Bounds.of(4, 9) == 10, float(Bounds.of(5))
+    (True, True, False, 5.0)
     """
 
     lower: Fraction
@@ -40,6 +45,39 @@ class Bounds:
         if not self.exact:
             raise ValueError(f"the figure is not exact: it lies in {self}")
         return self.lower
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Bounds):
+            return (self.lower, self.upper) == (other.lower, other.upper)
+        if not isinstance(other, int | float | Fraction):
+            return NotImplemented
+        return self.lower <= other <= self.upper and self.value == other
+
+    def __hash__(self) -> int:
+        return hash(self.lower if self.exact else (self.lower, self.upper))
+
+    def _decided(self, at_lower: bool, at_upper: bool) -> bool:
+        if at_lower != at_upper:
+            raise ValueError(f"the bounds do not decide that: the figure lies in {self}")
+        return at_lower
+
+    def __le__(self, number: float | Fraction) -> bool:
+        return self._decided(self.lower <= number, self.upper <= number)
+
+    def __ge__(self, number: float | Fraction) -> bool:
+        return self._decided(self.lower >= number, self.upper >= number)
+
+    def __lt__(self, number: float | Fraction) -> bool:
+        return not self >= number
+
+    def __gt__(self, number: float | Fraction) -> bool:
+        return not self <= number
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
 
     def __contains__(self, value: Fraction | int) -> bool:
         return self.lower <= value <= self.upper

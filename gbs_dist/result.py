@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import json
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -106,7 +107,12 @@ class Result:
         return Problem(packed.reshape(self.n, -1).copy(), tests, names, tuple(stored["tests"]))
 
     def __getitem__(self, measure: str) -> Bounds:
+        if measure not in self.measures:
+            raise KeyError(f"{measure!r} was not measured: there are {', '.join(self.measures)}")
         return self.measures[measure]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.measures)
 
     def to_json(self) -> str:
         return json.dumps(self.document, separators=(",", ":"))

@@ -36,7 +36,7 @@ def test_the_summary_says_in_words_what_the_figures_mean(cli):
     )
     assert status == 0 and "\x1b" not in out
     assert "within 7 questions, however its ties are broken. With the best ties, 6 are" in out
-    assert "91/16 (about 5.69)" in out and "depth with the worst ties" in out and "alpha" not in out
+    assert "91/16 (5.6875)" in out and "depth with the worst ties" in out and "alpha" not in out
 
 
 def test_a_time_limit_gives_bounds(cli):
@@ -111,6 +111,30 @@ def test_names_stay_text(cli, tmp_path):
     (tmp_path / "t.csv").write_text(f"name,{'a' * 200}\n[red]x[/red],1\n\x1b[2J:smile:,0\n")
     out = cli("analyze", tmp_path / "t.csv", "--measure", "depth_by_hypothesis")[1]
     assert "[red]x[/red], \\x1b[2J:smile:" in out and "\x1b" not in out
+
+
+def test_figures_compare_with_numbers_only_as_far_as_they_are_proven():
+    result, rough = gbs_dist.analyze("thresholds:n=10", "gbs"), gbs_dist.Bounds.of(4, 9)
+    assert result["worst_max"] == 4 and 3 < result["worst_max"] < 5 and rough != 3 and rough > 3
+    assert "worst_max" in result and "k" not in result and f"{result['average_max']:>5}" == " 17/5"
+    for undecided in (
+        lambda: rough == 5,
+        lambda: rough <= 8,
+        lambda: rough > 4,
+        lambda: float(rough),
+    ):
+        with pytest.raises(ValueError, match=r"\[4, 9\]"):
+            undecided()
+
+
+def test_a_closed_pipe_is_not_a_failed_check():
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert (
+        subprocess.call([sys.executable, "-m", "gbs_dist", "families"], stdout=writer)
+        == -signal.SIGPIPE
+    )
+    os.close(writer)
 
 
 def test_families_are_listed_with_their_parameters(cli):

@@ -93,7 +93,7 @@ def test_a_dry_run_lists_and_writes_nothing(cli, tmp_path):
     (tmp_path / "job.toml").write_text('[[grid]]\nfamily = "polygon"\nm = [2, 8]')
     line = ("run", tmp_path / "job.toml", "--out", tmp_path / "out", "--workers", 0)
     assert cli(*line, "--dry-run")[1].splitlines()[1:] == [
-        "polygon:m=8  40 x 8  to do",
+        f"{'polygon:m=8':<44} {'40 x 8':>18}  to do",
         "2 cells: 1 skipped, 1 to do.",
     ]
     assert not (tmp_path / "out").exists()

@@ -122,6 +122,11 @@ def test_workbook_array_and_data_frame(tmp_path):
     for row in [["Pump faults"], [], *rows(1, 0)]:
         book.active.append(row)
     book.save(tmp_path / "table.xlsx")
+    book.create_sheet("notes").append(["call Bob"])
+    book.save(tmp_path / "two.xlsx")
+    with pytest.raises(InputError, match="pick one with --sheet"):
+        gbs_dist.analyze(tmp_path / "two.xlsx")
+    assert is_the_table(source_of(tmp_path / "two.xlsx", Reading(sheet="Sheet")).build())
     np.save(tmp_path / "table.npy", np.asfortranarray(CELLS, float))
     frame = pd.DataFrame(np.array(CELLS, bool), NAMES, TESTS)
     for source in (tmp_path / "table.xlsx", frame, frame.reset_index()):
@@ -247,6 +252,8 @@ def test_mangled_files_never_crash_the_reader(read, seed):
         ("name,0,1/a,1,0/b,0,1/c,1,1", {}, ["10", "01", "11"]),
         ("part,T,F/a,true,false/b,false,true/c,true,true", {}, ["10", "01", "11"]),
         ("t,p,q,r,/a,x,,x,/b,,x,x,/c,x,x,,", {"transpose": True}, ["101", "011", "110"]),
+        ("fault,a,b/fuse,0,0/fuse,1,0/motor,1,1/motor,0,1", {}, ["00", "10", "11", "01"]),
+        ("name,a,b/p,present,/q,,present", {}, ["10", "01"]),
         ("sex,a/F,1/M,0/M,1", {}, ["11", "00", "01"]),
     ],
 )
@@ -270,6 +277,7 @@ def test_small_tables_that_invite_a_misreading(read, content, options, cells):
         ("a,b/1,0/?,1/,1", {}, "line 3, column 1"),
         ("legs,a/0,1/2,1/4,1/6,0/8,0", {}, "--name legs or --ignore legs or --categorical legs"),
         ("name,a,b/p,x,/q,,x/r,x,x/s,,?", {}, "holds '.'"),
+        ("fault,hums,notes/fuse,no,call Bob/relay,no,/motor,yes,", {}, "--ignore notes"),
         ("a,1/0,1/1,0", {}, "--header or --no-header"),
     ],
 )

@@ -28,6 +28,6 @@ def tree(
     if not (result.exact and measure in result.witnesses):
         raise InputError(
             f"the time limit came before that tree was found ({measure} is {result[measure]}): "
-            "allow more time, or take the policy first, which needs no search"
+            "allow more time, or use --policy first, which needs no search"
         )
     return DecisionTree.from_witness(result, measure, title)

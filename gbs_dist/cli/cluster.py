@@ -7,20 +7,18 @@ from typer import Argument, Exit, Option, Typer
 
 import gbs_dist
 from gbs_dist.cli import options
-from gbs_dist.cli.status import job_status
+from gbs_dist.cli.status import job_status, results_screen
 from gbs_dist.output.terminal.job import show_job
-from gbs_dist.output.terminal.screen import Screen
 from gbs_dist.studies.settings import DEFAULT_MEMORY_MIB
 
 app = Typer()
 
 _AT = "--address http://127.0.0.1:8265"
-_PANEL = "On a cluster"
 _Id = Annotated[str, Argument(metavar="ID", help="What `submit` printed.")]
 _Url = Annotated[str, Option(metavar="URL", help="The cluster's dashboard.")]
 
 
-@app.command(epilog=f"Example: gbs-dist submit jobs/papers.toml {_AT}", rich_help_panel=_PANEL)
+@app.command(epilog=f"Example: gbs-dist submit jobs/papers.toml {_AT}")
 def submit(
     job: options.Job,
     address: _Url,
@@ -42,7 +40,8 @@ def submit(
     )
     print(remote.id, flush=True)
     if out:
-        show_job(Screen(), result := remote.follow(out, progress=True))
+        result = remote.follow(out, progress=True)
+        show_job(results_screen(), result)
         raise Exit(job_status(result))
 
 
@@ -51,33 +50,33 @@ def _show(status: "gbs_dist.JobStatus") -> None:
     busy = f", about {status.share:.0%}, on {status.workers:,} workers" * (
         status.state == "running" and bool(status.cells)
     )
-    screen = Screen()
+    screen = results_screen()
     screen.say(f"{status.state}{cells}{busy}")
     for line in status.message.splitlines() if status.state in ("pending", "failed") else ():
         screen.say(line)
 
 
-@app.command(epilog=f"Example: gbs-dist status ID {_AT}", rich_help_panel=_PANEL)
+@app.command(epilog=f"Example: gbs-dist status ID {_AT}")
 def status(job_id: _Id, address: _Url) -> None:
     """Say how a submitted job stands."""
     _show(gbs_dist.RemoteJob(job_id, address).status())
 
 
-@app.command(epilog=f"Example: gbs-dist logs ID {_AT}", rich_help_panel=_PANEL)
+@app.command(epilog=f"Example: gbs-dist logs ID {_AT}")
 def logs(job_id: _Id, address: _Url) -> None:
     """Print what a submitted job has printed."""
-    screen = Screen()
-    for line in gbs_dist.RemoteJob(job_id, address).logs().splitlines():
+    text, screen = gbs_dist.RemoteJob(job_id, address).logs(), results_screen()
+    for line in text.splitlines():
         screen.say(line)
 
 
-@app.command(epilog=f"Example: gbs-dist cancel ID {_AT}", rich_help_panel=_PANEL)
+@app.command(epilog=f"Example: gbs-dist cancel ID {_AT}")
 def cancel(job_id: _Id, address: _Url) -> None:
     """Stop a submitted job. What it has found can still be fetched."""
     _show(gbs_dist.RemoteJob(job_id, address).cancel())
 
 
-@app.command(epilog=f"Example: gbs-dist fetch ID {_AT} --out out/papers", rich_help_panel=_PANEL)
+@app.command(epilog=f"Example: gbs-dist fetch ID {_AT} --out out/papers")
 def fetch(
     job_id: _Id,
     address: _Url,
@@ -87,5 +86,6 @@ def fetch(
     ] = None,
 ) -> None:
     """Download what a submitted job has found so far."""
-    show_job(Screen(), result := gbs_dist.RemoteJob(job_id, address).fetch(out or job_id))
+    result = gbs_dist.RemoteJob(job_id, address).fetch(out or job_id)
+    show_job(results_screen(), result)
     raise Exit(job_status(result))

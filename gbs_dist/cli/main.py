@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option, Typer
 
 import gbs_dist
 from gbs_dist.cli import cluster, options, trees
-from gbs_dist.cli.status import REFUTED, guarded, job_status, until_interrupted
+from gbs_dist.cli.status import REFUTED, guarded, job_status, results_screen, until_interrupted
 from gbs_dist.errors import InputError
 from gbs_dist.output.terminal.families import show_families
 from gbs_dist.output.terminal.job import show_job, show_plan
@@ -25,6 +25,7 @@ from gbs_dist.studies.settings import DEFAULT_MEMORY_MIB, DEFAULT_RUNS, DEFAULT_
 app = Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
@@ -32,10 +33,11 @@ app = Typer(
 def _present(
     result: Result, status: int, as_json: bool, show: Callable[[Screen, Result], None]
 ) -> None:
+    screen = results_screen()
     if as_json:
-        print(result.to_json())
+        print(result.to_json(), flush=True)
     else:
-        show(Screen(), result)
+        show(screen, result)
     simulation = result.document.get("noisy", {}).get("simulation", {})
     refuted = result.violations or not simulation.get("agrees", True)
     raise Exit(status or (REFUTED if refuted else 0))
@@ -105,14 +107,14 @@ def run(
 ) -> None:
     """Run a job on Ray."""
     if dry_run:
-        show_plan(Screen(), gbs_dist.plan(job, out))
+        show_plan(results_screen(), gbs_dist.plan(job, out))
         return
     if out is None:
         raise InputError("run needs --out DIR, the folder for its results")
     result, status = until_interrupted(
         gbs_dist.run, job, out, workers=workers, address=address, install=install, memory=memory
     )
-    show_job(Screen(), result)
+    show_job(results_screen(), result)
     raise Exit(status or job_status(result))
 
 
@@ -121,7 +123,9 @@ def verify(
     path: Annotated[Path, Argument(metavar="RESULT.json|DIR", help="A result, or a job's folder.")],
 ) -> None:
     """Check results against their witnesses, without trusting the search."""
-    raise Exit(0 if show_verifications(Screen(), gbs_dist.verify_results(path)) else REFUTED)
+    raise Exit(
+        0 if show_verifications(results_screen(), gbs_dist.verify_results(path)) else REFUTED
+    )
 
 
 @app.command(epilog="Example: gbs-dist noisy thresholds:n=100 --p 0.1 --delta 0.05")
@@ -167,13 +171,13 @@ def report(
 ) -> None:
     """Write a job's results as one HTML file that opens offline."""
     for path in gbs_dist.report(folder, plots=plots, latex=latex):
-        Screen().say(str(path))
+        results_screen().say(str(path))
 
 
 @app.command(epilog="Example: gbs-dist families")
 def families() -> None:
     """List the built-in families of problems, with their parameters."""
-    show_families(Screen(), gbs_dist.families())
+    show_families(results_screen(), gbs_dist.families())
 
 
 app.add_typer(trees.app)

@@ -49,13 +49,7 @@ WitnessLevel = Annotated[
 def _table_option(kind: Any, flag: str, metavar: str | None, meaning: str) -> Any:
     return Annotated[
         kind,
-        Option(
-            flag,
-            metavar=metavar,
-            help=meaning,
-            show_default=False,
-            rich_help_panel="Reading a table",
-        ),
+        Option(flag, metavar=metavar, help=meaning, show_default=False),
     ]
 
 
@@ -66,6 +60,7 @@ _READING = {
         list[str] | None, "--categorical", "COL", "Make a test of each value in a column."
     ),
     "map": _table_option(list[str] | None, "--map", "VALUE=yes|no", "Say what a value means."),
+    "sheet": _table_option(str | None, "--sheet", "NAME", "The sheet of a workbook."),
     "transpose": _table_option(bool | None, "--transpose", None, "Hypotheses are the columns."),
     "header": _table_option(
         bool | None, "--header/--no-header", None, "Whether the first row is a header."

@@ -1,5 +1,6 @@
 """How a command ends."""
 
+import signal
 import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -25,6 +26,12 @@ def job_status(result: JobResult) -> int:
     return REFUTED if result.summary["violations"] else FAILED if result.summary["failed"] else 0
 
 
+def results_screen() -> Screen:
+    """Standard output, once the work is done. A reader that leaves ends us, as it would `cat`."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    return Screen()
+
+
 def guarded(command: Callable[[], object]) -> None:
     """Errors that are meant for the user become a message and a status."""
     try:
@@ -34,3 +41,5 @@ def guarded(command: Callable[[], object]) -> None:
         sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # as Python sets it

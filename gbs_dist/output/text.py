@@ -39,7 +39,10 @@ def with_decimal(bounds: Bounds) -> str:
     text = figure(bounds)
     if "/" not in text or max(bounds.lower.numerator, bounds.upper.numerator) < 10:
         return text
-    return f"{text} (about {float(bounds.lower):.3g})" if bounds.exact else _decimals(bounds)
+    if not bounds.exact:
+        return _decimals(bounds)
+    decimal = f"{float(bounds):.5g}"
+    return f"{text} ({'about ' * (Fraction(decimal) != bounds.value)}{decimal})"
 
 
 def counted(count: int, one: str, many: str | None = None) -> str:

@@ -18,14 +18,13 @@ from gbs_dist.sources.answers import (
     MARKS,
     NO_WORDS,
     UNKNOWN,
-    Style,
     is_running,
     strays,
     style_of,
     word,
     yes_words,
 )
-from gbs_dist.sources.layout import lay_out
+from gbs_dist.sources.layout import NAME_HEADERS, lay_out
 from gbs_dist.sources.reading import Reading
 from gbs_dist.sources.sheet import Sheet
 
@@ -103,6 +102,8 @@ def interpret(sheet: Sheet, reading: Reading, names_first: bool = False) -> Prob
         for column in columns
         if column.at not in categorical
     }
+    for column in _with_remarks([column for column in columns if meanings.get(column.at)]):
+        _refuse(table, column, set(column.counts) - {""})
     undecided = [column for column in columns if meanings.get(column.at, ()) is None]
     name_column, labels = _find_names(table, undecided, named)
     tests: list[tuple[str, NDArray[np.bool_]]] = []
@@ -112,7 +113,8 @@ def interpret(sheet: Sheet, reading: Reading, names_first: bool = False) -> Prob
             tests.append((table.label(column), table.holds(column, yes | mapped)))
         elif column.at not in labels:
             if column.at not in categorical:
-                _refuse_strays(table, column, in_use)
+                stray = strays(column.counts, in_use)
+                _refuse(table, column, stray or (set(column.counts) if column.mapped else stray))
             tests += _categories(table, column)
         check_size(len(table.sheet.cells), max(1, len(tests)))
     if not tests:
@@ -122,6 +124,12 @@ def interpret(sheet: Sheet, reading: Reading, names_first: bool = False) -> Prob
     if name_column is not None:
         texts = table.sheet.column_texts(name_column)
         names = [text or f"row {row}" for row, text in enumerate(texts, 1)]
+        if repeated := [name for name, times in Counter(names).items() if times > 1]:
+            table.notes.append(f"repeated names get a number, such as {repeated[0]} #2")
+    elif words := [one for one in undecided if one.at not in labels and not _is_numeric(one)]:
+        table.notes.append(
+            f"no column of names was found; if one is, say {table.option('name', words[0])}"
+        )
     answers = np.stack([answer for _, answer in tests]).T
     return Problem.from_table(answers, names, [title for title, _ in tests], table.notes)
 
@@ -137,11 +145,11 @@ def _find_names(
         ):
             labels.add(column.at)
             table.notes.append(f"{table.label(column)}: row numbers, not a test")
-        elif len(set(column.counts) - ANSWER_WORDS - UNKNOWN - MARKS) >= max(
-            min(2, rows), int(_NEARLY_ALL * rows) - 1, rows // 2 + 1
-        ):
+        elif (column.at == 0 and word(column.title) in NAME_HEADERS) or len(
+            set(column.counts) - ANSWER_WORDS - UNKNOWN - MARKS
+        ) >= max(min(2, rows), int(_NEARLY_ALL * rows) - 1, rows // 2 + 1):
             candidates.append(column)
-    texts = [column for column in candidates if not all(map(_NUMBER.fullmatch, column.counts))]
+    texts = [column for column in candidates if not _is_numeric(column)]
     name = min(named) if named else texts[0].at if texts else None
     for column in candidates:
         if column.at != name:
@@ -157,8 +165,19 @@ def _find_names(
     return name, labels
 
 
-def _refuse_strays(table: _Table, column: _Column, in_use: set[Style]) -> None:
-    if stray := strays(column.counts, in_use) or (column.mapped and set(column.counts)):
+def _is_numeric(column: _Column) -> bool:
+    return all(map(_NUMBER.fullmatch, column.counts))
+
+
+def _with_remarks(columns: list[_Column]) -> list[_Column]:
+    """Those whose mark is a word that no other column uses, and so more likely a comment."""
+    uses = Counter(mark for column in columns for mark in column.counts)
+    remarks = {mark for mark in uses.keys() - ANSWER_WORDS if len(mark) > 2 and uses[mark] == 1}
+    return [column for column in columns if remarks & column.counts.keys()]
+
+
+def _refuse(table: _Table, column: _Column, stray: set[str]) -> None:
+    if stray:
         row = int(table.holds(column, stray).argmax())
         text = table.sheet.texts[column.cells[row]]
         yes, no = (shlex.quote(f"{text}={meaning}") for meaning in ("yes", "no"))
@@ -193,7 +212,8 @@ def _note_marks(table: _Table, columns: list[_Column], nameless: bool) -> None:
     if marked:
         marks = sorted({mark for column in marked for mark in column.counts if mark})
         shown = " or ".join(map(repr, marks[:6])) or "a mark"
-        table.notes.append(f"{len(marked)} of the columns: {shown} is yes, and a blank is no")
+        which = ", ".join(map(table.label, marked)) if len(marked) < 6 else f"{len(marked)} columns"
+        table.notes.append(f"{which}: {shown} is yes, and a blank is no")
     table.notes += [
         f"{table.label(one)}: empty, so always no"
         for one in marked

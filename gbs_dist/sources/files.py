@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gbs_dist.errors import InputError
+from gbs_dist.errors import InputError, unknown
 
 MAX_FILE_BYTES = 1 << 31
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -52,10 +52,10 @@ def read_array(path: Path) -> NDArray[Any]:
         return np.lib.format.open_memmap(path, mode="r")  # never unpickles
 
 
-def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+def read_rows(path: Path, sheet: str | None) -> Iterator[tuple[int, list[str]]]:
     """Each row of a workbook's table or a text file, with its line number."""
     if path.suffix.lower() in WORKBOOKS:
-        return _workbook_rows(path)
+        return _workbook_rows(path, sheet)
     return _text_rows(path)
 
 
@@ -78,7 +78,7 @@ def _text_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
             yield rows.line_num, row
 
 
-def _workbook_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+def _workbook_rows(path: Path, wanted: str | None) -> Iterator[tuple[int, list[str]]]:
     try:
         from python_calamine import CalamineError, CalamineWorkbook  # noqa: PLC0415
     except ImportError:
@@ -87,13 +87,14 @@ def _workbook_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
         ) from None
     with reading(path, CalamineError):
         book = CalamineWorkbook.from_path(path)
-        every = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        if wanted is not None and wanted not in book.sheet_names:
+            raise unknown("sheet", wanted, book.sheet_names)
+        chosen = book.sheet_names if wanted is None else [wanted]
+        every = (book.get_sheet_by_name(name, load_merged_cells=False) for name in chosen)
         sheets = [sheet for sheet in every if sheet.height]
         if len(sheets) > 1:
             names = ", ".join(repr(sheet.name) for sheet in sheets)
-            raise InputError(
-                f"{path} has several filled sheets ({names}): save the table by itself"
-            )
+            raise InputError(f"{path} has several filled sheets ({names}): pick one with --sheet")
         for sheet in sheets:
             for number, row in enumerate(sheet.to_python(skip_empty_area=False), 1):
                 yield number, [cell_text(cell) for cell in row]

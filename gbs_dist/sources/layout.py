@@ -18,7 +18,7 @@ from gbs_dist.sources.answers import (
 from gbs_dist.sources.reading import Reading
 from gbs_dist.sources.sheet import Sheet, gather
 
-_NAME_HEADERS = frozenset(("name", "names", "id", "label", "fault", "hypothesis", "item", "class"))
+NAME_HEADERS = frozenset(("name", "names", "id", "fault", "hypothesis", "item"))
 
 
 def lay_out(sheet: Sheet, reading: Reading) -> tuple[Sheet, list[str], list[str]]:
@@ -80,7 +80,7 @@ def _has_header(sheet: Sheet, reading: Reading) -> bool | None:
     few = [at for at in few if first[at] or below[at] != {""}]
     voters = [at for at in few if below[at] & (ANSWER_WORDS | MARKS | mapped | {""})] or few
     if any(
-        top in _NAME_HEADERS and top not in words for top, words in zip(first, below, strict=True)
+        top in NAME_HEADERS and top not in words for top, words in zip(first, below, strict=True)
     ):
         return True
     answers = set[str]().union(*(below[at] for at in voters))

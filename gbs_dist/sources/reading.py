@@ -19,6 +19,7 @@ class Reading:
     map: Mapping[str, str] = field(default_factory=dict)  # from a cell's value to "yes" or "no"
     transpose: bool = False  # hypotheses are the columns
     header: bool | None = None  # whether the first row is one; found out if None
+    sheet: str | None = None  # of a workbook that has several
 
     @property
     def is_plain(self) -> bool:

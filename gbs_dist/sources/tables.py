@@ -19,7 +19,7 @@ from gbs_dist.sources.sheet import Sheet, gather
 def read_table(path: Path, reading: Reading) -> Problem:
     if path.suffix.lower() == ".npy":
         return from_array(read_array(path), reading)
-    return interpret(gather(read_rows(path)), reading)
+    return interpret(gather(read_rows(path, reading.sheet)), reading)
 
 
 def from_array(data: Any, reading: Reading) -> Problem:

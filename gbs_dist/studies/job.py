@@ -73,6 +73,7 @@ class _Tables(_Strict):
     map: dict[str, str] | list[str] | str = {}
     transpose: bool = False
     header: bool | None = None
+    sheet: str | None = None
 
 
 _Model = TypeVar("_Model", bound=_Strict)
@@ -155,6 +156,7 @@ class _TableGrid:
             given.map if isinstance(given.map, dict) else parse_map(_listed(given.map)),
             given.transpose,
             given.header,
+            given.sheet,
         )
         self._sources = []
         for pattern in _listed(given.table):
@@ -251,5 +253,8 @@ def load_job(given: JobGiven, files: JobFiles | None = None) -> Job:
             raise InputError("it has no [[grid]]")
         _check_cells(loaded.cells)
     except (InputError, tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{place}: {error}") from None
+        hint = '. In a job, such options are keys of the grid, as in map = { u = "no" }' * (
+            " --" in str(error)
+        )
+        raise InputError(f"{place}: {error}{hint}") from None
     return loaded

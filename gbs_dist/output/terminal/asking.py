@@ -34,6 +34,8 @@ def ask(screen: Screen, tree: DecisionTree) -> None:
         if reply in ("q", "quit"):
             return
         if reply in ("u", "undo"):
+            if not session.answers:
+                screen.say("There is no answer to take back.", "yellow")
             session.undo()
         elif reply in _ANSWERS:
             session.answer(_ANSWERS[reply])

@@ -10,7 +10,7 @@ from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.output.folder import JobResult
 from gbs_dist.output.overview import counts_in_words
 from gbs_dist.output.terminal.screen import MOST_LISTED, Screen
-from gbs_dist.output.text import counted, figure, printable
+from gbs_dist.output.text import counted, figure, printable, with_decimal
 from gbs_dist.work import Document
 
 _MOST_ROWS = 40
@@ -66,7 +66,12 @@ def _show_cells(screen: Screen, job: JobResult) -> None:
         (
             one.source,
             f"{one.n:,}",
-            *(figure(one[name]) if name in one.measures else "" for name in names),
+            *(
+                (figure if one[name].exact else with_decimal)(one[name])
+                if name in one.measures
+                else ""
+                for name in names
+            ),
         )
         for one in shown
     ]
@@ -82,8 +87,8 @@ def show_plan(screen: Screen, cells: Iterable[tuple[str, str, int, int]]) -> Non
     """A line for each cell as it comes, since there may be millions."""
     tally: Counter[str] = Counter()
     for source, status, rows, tests in cells:
-        size = f"  {rows:,} x {tests:,}" * bool(rows)
-        print(printable(f"{source}{size}  {status}"))
+        size = f"{rows:,} x {tests:,}" * bool(rows)
+        print(printable(f"{source:<44} {size:>18}  {status}"))
         tally[status.partition(":")[0]] += 1
     counts = ", ".join(f"{count:,} {status}" for status, count in tally.items())
     screen.say(f"{counted(tally.total(), 'cell')}: {counts}.", "bold")

@@ -12,6 +12,7 @@ _MEANINGS = {
     "queries_median": "queries that half of all runs stay within",
     "queries_enough": "queries that a run stays within, with probability 1 - delta",
     "coin_error": "chance of getting one question wrong",
+    "coin_in_time": "chance of getting one right within the tosses that Lemma 1 allows",
 }
 
 
@@ -28,7 +29,7 @@ def show_noisy(screen: Screen, result: Result) -> None:
     screen.say(
         f"Each answer is wrong with probability {noisy['p']}. The worst hypothesis and ties take "
         f"{figure(result['worst_max'])} questions, and each is asked at least "
-        f"{counted(noisy['fewest_tosses'], 'time')}."
+        f"{counted(noisy['fewest_tosses'], 'time')}: the procedure is not told p, so it is wary."
     )
     rows = [
         (name, figure(figures[name]), meaning)

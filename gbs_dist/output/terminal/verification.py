@@ -26,6 +26,10 @@ def show_verifications(screen: Screen, reports: Iterable[Verification]) -> bool:
         for name, sides in last.grounds.items():
             for side, ground in sides.items():
                 tallies.setdefault((name, side), Counter())[ground] += 1
+    searched = sum(tally["search"] for tally in tallies.values())
+    caveat = f" Not checked: {counted(searched, 'bound')} that only the search shows." * bool(
+        searched
+    )
     if refused:
         screen.say(f"Verification FAILED for {refused:,} of {results:,}.", "bold red")
     elif last and results == 1:
@@ -36,12 +40,12 @@ def show_verifications(screen: Screen, reports: Iterable[Verification]) -> bool:
         screen.table(("measure", "value", "lower bound", "upper bound"), rows)
         screen.say()
         rebuilt = " Its table was built again from the family, and is the same." * last.rebuilt
-        screen.say(f"Verified {last.source}: every witness checks.{rebuilt}", "bold")
+        screen.say(f"Verified {last.source}: every witness checks.{rebuilt}{caveat}", "bold")
     else:
         counts = [
             (*key, *(f"{tally[one]:,}" for one in _GROUNDS)) for key, tally in tallies.items()
         ]
         screen.table(("measure", "bound", *_GROUNDS.values()), counts)
         screen.say()
-        screen.say(f"Verified {counted(results, 'result')}: every witness checks.", "bold")
+        screen.say(f"Verified {counted(results, 'result')}: every witness checks.{caveat}", "bold")
     return not refused
