@@ -12,6 +12,7 @@ BENCHMARKS = {
         peers.programs,
         peers.one_tree,
         peers.worst_split,
+        peers.lp_search,
         greed.optimal_trees,
         greed.hunt,
         sizes.commands,

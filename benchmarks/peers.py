@@ -107,3 +107,28 @@ def worst_split():
             )
 
     show(("`beta_star` of", "CP-SAT", "ours", "ratio"), rows())
+
+
+_LP_SEARCH = """
+import runpy, sys, time, numpy
+search, table = runpy.run_path(sys.argv[1])["worst_split"], numpy.load(sys.argv[2])
+started = time.perf_counter()
+print(search(table)[0], time.perf_counter() - started)
+"""
+
+
+def lp_search():
+    """LP_SEARCH may name a Python file to compare with: see docs/performance.md."""
+
+    def rows(program):
+        for source in ("polygon:m=48", "polygon:m=64", "random:n=50,tests=40,seed=31"):
+            np.save(path := scratch("table.npy"), shuffled(source))
+            # In a process of its own: HiGHS fixes its number of threads for the whole process.
+            line = [sys.executable, "-c", _LP_SEARCH, program, path]
+            split, slow = subprocess.check_output(line, text=True).split()
+            ours, slow = searched(path, "beta_star"), float(slow)
+            assert split == str(ours["beta_star"])
+            yield f"`{source}`", seconds(slow), seconds(ours.seconds), ratio(slow, ours.seconds)
+
+    if program := os.environ.get("LP_SEARCH"):
+        show(("`beta_star` of", "LP search", "ours", "ratio"), rows(program))

@@ -107,3 +107,8 @@ def test_the_papers_job_decides_every_claim_and_verifies(tmp_path):
     assert [report.faults for report in gbs_dist.verify_results(tmp_path)] == [[]] * job.summary[
         "cells"
     ]
+
+
+def test_a_family_s_fact_is_not_taken_for_a_figure_of_the_same_name():
+    finding = gbs_dist.noisy("polygon:m=12", "1/10", "1/100").claims["ml-polygon-delta"]
+    assert (finding["verdict"], finding["computed"]) == ("tight", {"lower": "7", "upper": "7"})

@@ -28,11 +28,7 @@ class Evidence:
         return int(self[fact])
 
     def figure(self, name: str) -> Bounds | None:
-        if name == "n":
-            return Bounds.of(self.n)
-        if name not in self.figures and name in self.origin.facts:
-            return Bounds.of(self[name])
-        return self.figures.get(name)
+        return Bounds.of(self.n) if name == "n" else self.figures.get(name)
 
 
 class Stated(NamedTuple):
@@ -46,20 +42,22 @@ class Stated(NamedTuple):
 class Claim:
     id: str
     statement: str
-    figure: str  # a measure, "n", or a fact that the family computed from its table
+    figure: str  # a measure or "n"
     relation: Literal[">=", "<=", "="]
     stated: Callable[[Evidence], Stated | Fraction | int]
     needs: tuple[str, ...] = ()  # the measures that `stated` reads
     families: tuple[str, ...] = ()  # or every problem
     when: Callable[[Evidence], bool] = lambda _: True
     erratum: bool = False  # known to fail as printed
+    of_family: bool = False  # `figure` names a fact that the family computed from its table
 
     def judge(self, evidence: Evidence) -> Document | None:
         if self.families and evidence.origin.family not in self.families:
             return None
-        figure = evidence.figure(self.figure)
+        name = self.figure
+        figure = Bounds.of(evidence[name]) if self.of_family else evidence.figure(name)
         if not (
-            figure and all(name in evidence.figures for name in self.needs) and self.when(evidence)
+            figure and all(need in evidence.figures for need in self.needs) and self.when(evidence)
         ):
             return None
         stated = self.stated(evidence)

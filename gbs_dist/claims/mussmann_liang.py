@@ -63,6 +63,7 @@ CLAIMS = (
         "delta",
         "=",
         _arc_lengths,
+        of_family=True,
     ),
     _polygon(
         "ml-polygon-k",
