@@ -10,7 +10,7 @@ demo: install
 install: .venv/with-all
 
 test: .venv/with-dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n 2 --dist worksteal --durations 5
 
 lint: .venv/with-dev
 	$(BIN)/ruff check .

@@ -82,7 +82,7 @@ def test_bounds_hold_the_true_value_after_every_fold(seed):
 def test_split_searches_spread_over_workers_keep_their_certificates(source):
     problem, measures = build(source), resolve("alpha,beta_star")
     truth = values(analyze(problem, measures))
-    analysis = Analysis(source, problem, Settings(measures, None, "all"))
+    analysis = Analysis("table", problem, Settings(measures, None, "all"))
     workers = set()
     for worker in scatter(analysis, 0, quantum=20_000):
         workers.add(worker)
