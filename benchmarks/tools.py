@@ -54,20 +54,24 @@ def searched(source, measures, repeats=3, **options):
     return min(results, key=lambda result: result.seconds)
 
 
+# A child's peak memory starts from its parent's, so a small process stands between us.
+_METER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stderr=subprocess.DEVNULL, check=True)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(time.perf_counter() - started, peak // 1024, file=sys.stderr)
+"""
+
+
 def process(*arguments, environment=None):
     """Run the command. Returns its output, its seconds and its peak memory in MiB."""
-    started, line = time.perf_counter(), [*COMMAND, *map(str, arguments)]
-    with subprocess.Popen(
-        line,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | (environment or {}),
-    ) as child:
-        out = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"{line} ended with status {status}")
-    return out, time.perf_counter() - started, usage.ru_maxrss // 1024
+    line = [sys.executable, "-c", _METER, *COMMAND, *map(str, arguments)]
+    done = subprocess.run(
+        line, capture_output=True, check=True, env=os.environ | (environment or {})
+    )
+    taken, memory = done.stderr.split()
+    return done.stdout, float(taken), int(memory)
 
 
 def result_of(out):

@@ -30,6 +30,7 @@ from gbs_dist import Result
 from gbs_dist.api import problems as api
 from gbs_dist.engine.jit import cache_folder
 from gbs_dist.runtime import host
+from gbs_dist.runtime.journal import read_records
 
 QUICKSTART = ROOT / "jobs/quickstart.toml"
 ENDLESS = ("analyze", "random:n=900,tests=300", "--measure", "gbs", "--json")
@@ -185,7 +186,8 @@ def test_an_interrupted_job_keeps_what_it_has(tmp_path):
             { family = "random", n = 900, tests = 300, seed = [1, 2, 3] },
         ]""")
     with searching("run", tmp_path / "job.toml", "--out", tmp_path) as (started, _, _):
-        eventually(lambda: (tmp_path / "journal.msgpack").read_bytes().count(b"thresholds:n=") == 2)
+        journal = tmp_path / "journal.msgpack"
+        eventually(lambda: sum(one["kind"] == "cell" for _, one in read_records(journal)) >= 2)
         started.send_signal(signal.SIGINT)
         started.communicate()
     job = gbs_dist.JobResult(tmp_path, json.loads((tmp_path / "summary.json").read_text()))
