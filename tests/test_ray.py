@@ -66,10 +66,21 @@ def test_a_long_search_moves_to_the_actors_by_itself(monkeypatch):
     assert result.document["workers"] >= 2 and result.stopped == "time limit"
 
 
-def test_if_ray_does_not_start_the_search_stays_and_a_job_says_why(monkeypatch, tmp_path, capsys):
+@pytest.mark.parametrize("fault", ["ends", "ends before it is told anything", "is missing"])
+def test_if_ray_does_not_start_the_search_stays_and_a_job_says_why(
+    fault, monkeypatch, tmp_path, capsys
+):
+    class Ended(subprocess.Popen):
+        def __init__(self, *arguments, **named):
+            super().__init__(*arguments, **named)
+            self.wait()
+
     monkeypatch.setattr(api, "_MOVE_AFTER_SECONDS", 0)
     monkeypatch.setattr(api, "cores", lambda: 2)
-    monkeypatch.setattr(host.sys, "executable", shutil.which("false"))
+    python = str(tmp_path / "python") if fault == "is missing" else shutil.which("false")
+    monkeypatch.setattr(host.sys, "executable", python)
+    if "before" in fault:
+        monkeypatch.setattr(host.subprocess, "Popen", Ended)
     assert gbs_dist.analyze("random:n=200,tests=90", "gbs", progress=True).exact
     assert "Ray did not start" in capsys.readouterr().err
     with pytest.raises(gbs_dist.WorkerError):

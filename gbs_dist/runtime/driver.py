@@ -144,7 +144,11 @@ class Driver:
             else:
                 size = size or cores()
                 self._note(f"Starting {size} worker{'s' * (size > 1)} on local Ray.")
-            self._actors = HostedPool(self._setup, size, cluster, self._events.put)
+            try:
+                self._actors = HostedPool(self._setup, size, cluster, self._events.put)
+            except OSError as error:
+                self._break(str(error))
+                return
         self._pools.callback(self._actors.close)
 
     def _receive(self) -> None:
@@ -163,10 +167,14 @@ class Driver:
                 self._scheduler.retire(IN_PROCESS)
                 self._thread.close()
                 self._thread = None
-        elif self._thread and self._actors:
-            self._note(f"Ray did not start, so the work stays in this process: {message.decode()}")
-            self._actors = None
         elif kind == "refused":
             raise InputError(message.decode())
         else:
-            raise WorkerError(f"the workers stopped: {message.decode()}")
+            self._break(message.decode(), ours=self._actors is None)
+
+    def _break(self, reason: str, ours: bool = False) -> None:
+        """A pool has failed: the actors', or with `ours`, the thread's."""
+        if ours or not self._thread:
+            raise WorkerError(f"the workers stopped: {reason}")
+        self._note(f"Ray did not start, so the work stays in this process: {reason}")
+        self._actors = None

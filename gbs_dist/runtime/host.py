@@ -98,7 +98,7 @@ class HostedPool:
                 start_new_session=True,  # Ctrl-C is for the caller, who still wants answers
             )
         self._link, self._report, self._closed = Connection(ours.detach()), report, False
-        self._link.send((setup, size, cluster))
+        self._tell((setup, size, cluster))
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
 
@@ -115,8 +115,11 @@ class HostedPool:
         self._call("release", worker, replace)
 
     def _call(self, method: str, *arguments: Any) -> None:
+        self._tell((method, arguments))
+
+    def _tell(self, message: object) -> None:
         with suppress(OSError):  # the listener reports a host that is gone
-            self._link.send((method, arguments))
+            self._link.send(message)
 
     def _listen(self) -> None:
         with suppress(EOFError, OSError):
