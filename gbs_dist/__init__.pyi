@@ -1,3 +1,5 @@
+from .api.conjectures import Conjecture as Conjecture
+from .api.conjectures import conjecture as conjecture
 from .api.folders import plan as plan
 from .api.jobs import run as run
 from .api.problems import analyze as analyze
@@ -20,6 +22,7 @@ from .problem import Problem as Problem
 from .result import Result as Result
 from .sources.reading import Reading as Reading
 from .sources.source import families as families
+from .studies.conjecture import SmallProblem as SmallProblem
 from .verify.files import verify_results as verify_results
 from .verify.report import Verification as Verification
 

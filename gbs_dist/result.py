@@ -20,7 +20,7 @@ from gbs_dist.work import Document
 FORMAT = 1
 # The files of a job's folder.
 JOURNAL, RESULTS, TABLE, SUMMARY = "journal.msgpack", "results.jsonl", "results.csv", "summary.json"
-REPORT = "report.html"
+REPORT, DISTRIBUTION, EXAMPLES = "report.html", "distribution.csv", "census"
 
 
 @dataclass(frozen=True, repr=False)

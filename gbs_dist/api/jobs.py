@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import starmap
 from pathlib import Path
 
@@ -11,16 +12,20 @@ from gbs_dist.api.workers import prepare
 from gbs_dist.errors import Interrupted
 from gbs_dist.output.folder import JobResult
 from gbs_dist.output.terminal.progress import Progress
+from gbs_dist.output.text import cells_done
 from gbs_dist.runtime.cluster import Cluster
 from gbs_dist.runtime.driver import Driver, Staffing
 from gbs_dist.runtime.journal import Journal
 from gbs_dist.runtime.scheduler import Scheduler
-from gbs_dist.studies.analysis import ProblemCell
+from gbs_dist.studies.analysis import ProblemCell, load_kernels
+from gbs_dist.studies.census import CensusCell, load_census_kernels
 from gbs_dist.studies.grid import Grid, check_sizes
 from gbs_dist.studies.hunt import ChainCell
 from gbs_dist.studies.job import Job, JobGiven, load_job
 from gbs_dist.studies.settings import DEFAULT_MEMORY_MIB, check_workers, search_bytes
 from gbs_dist.work import Document
+
+_CELLS = {"grid": ProblemCell, "hunt": ChainCell, "census": CensusCell}
 
 
 def run(
@@ -65,10 +70,11 @@ def run_loaded(
 ) -> JobResult:
     """`earlier` is as for `Grid`. `publish` is told how the job stands, a few times a second."""
     with open_folder(folder) as journal, Progress(progress) as display:
-        grid, setup = Grid(job, journal, earlier), prepare(job.measures, memory, staffing, display)
+        load = load_census_kernels if job.kind == "census" else partial(load_kernels, job.measures)
+        grid, setup = Grid(job, journal, earlier), prepare(load, memory, staffing, display)
         to_do = grid.to_do()
         scheduler = Scheduler(
-            starmap(ChainCell if job.kind == "hunt" else ProblemCell, to_do),
+            starmap(_CELLS[job.kind], to_do),
             grid.deliver,
             setup.memory,
             save=grid.save,
@@ -76,7 +82,7 @@ def run_loaded(
 
         def tick() -> None:
             share = (grid.ended + scheduler.open_progress) / job.cells
-            display.update(share, f"done ({grid.ended:,} of {job.cells:,} cells)")
+            display.update(share, cells_done(grid.ended, job.cells))
             publish(
                 journal,
                 {

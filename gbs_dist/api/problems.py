@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from gbs_dist.api.workers import prepare
@@ -18,7 +19,7 @@ from gbs_dist.runtime.scheduler import Scheduler
 from gbs_dist.runtime.worker import Ending
 from gbs_dist.sources.reading import Reading
 from gbs_dist.sources.source import TableSource, source_of
-from gbs_dist.studies.analysis import ProblemCell
+from gbs_dist.studies.analysis import ProblemCell, load_kernels
 from gbs_dist.studies.settings import (
     DEFAULT_MEMORY_MIB,
     DEFAULT_RUNS,
@@ -129,7 +130,7 @@ def _solve(
 ) -> Result:
     endings: list[Ending] = []
     with Progress(progress) as display:
-        setup = prepare(settings.measures, memory, staffing, display)
+        setup = prepare(partial(load_kernels, settings.measures), memory, staffing, display)
         scheduler = Scheduler((), lambda _, ending: endings.append(ending), setup.memory)
         scheduler.adopt(ProblemCell(source, settings))
         interrupted = Driver(scheduler, setup, staffing, display.note).run(

@@ -20,6 +20,7 @@ from gbs_dist.api.folders import PathLike, ledger_of, open_folder, write_up
 from gbs_dist.errors import InputError, WorkerError
 from gbs_dist.output.folder import JobResult
 from gbs_dist.output.terminal.progress import Progress
+from gbs_dist.output.text import cells_done
 from gbs_dist.result import JOURNAL
 from gbs_dist.runtime.cluster import PACKAGE, requirements
 from gbs_dist.runtime.jobs_api import JobsApi, MissingFileError
@@ -95,7 +96,7 @@ class RemoteJob:
             display.note(f"Following {self.id}. It goes on if this command ends.")
             status, heard = self.status(), time.monotonic()
             while status.state not in _ENDED:
-                display.update(status.share, f"done ({status.ended:,} of {status.cells:,} cells)")
+                display.update(status.share, cells_done(status.ended, status.cells))
                 time.sleep(_POLL_SECONDS)
                 try:
                     status, heard = self.status(), time.monotonic()

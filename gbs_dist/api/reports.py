@@ -9,7 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from gbs_dist.api.folders import PathLike
+from gbs_dist.api.folders import PathLike, census_in
+from gbs_dist.census.scope import Scope
+from gbs_dist.census.taken import stored_counts
 from gbs_dist.errors import InputError
 from gbs_dist.output.folder import JobResult, replacing
 from gbs_dist.output.report import Report
@@ -49,11 +51,16 @@ def _is_written_up(folder: Path) -> bool:
 
 def _from_journal(folder: Path, page: Report) -> Document:
     """Each cell's best record. It takes no lock, so the job can go on."""
-    ledger, tally = Ledger(read_records(folder / JOURNAL)), Tally()
+    ledger, tally, census = Ledger(read_records(folder / JOURNAL)), Tally(), None
     for at, record in read_records(folder / JOURNAL):
+        census = stored_counts(record)
         is_best = record["kind"] == "cell" and ledger.standing(record["key"]).at == at
-        if is_best and (result := tally.add(record["source"], record)):
+        if is_best and not census and (result := tally.add(record["source"], record)):
             page.add(result)
+    if census:  # the job that ran last is one
+        page.lines.clear()
+        taken = census_in(folder, Scope.named_in(census))
+        return taken.summary(taken.counts.cases())
     return tally.summary("hunt" if page.finds else "grid", 0)
 
 

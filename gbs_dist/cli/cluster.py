@@ -46,7 +46,7 @@ def submit(
 
 
 def _show(status: "gbs_dist.JobStatus") -> None:
-    cells = f": {status.ended:,} of {status.cells:,} cells done" * bool(status.cells)
+    cells = f": {status.ended:,} of {status.cells:,} cells done" * (status.cells > 1)
     busy = f", about {status.share:.0%}, on {status.workers:,} workers" * (
         status.state == "running" and bool(status.cells)
     )

@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbs_dist.engine import packing
-from gbs_dist.engine.jit import Words, inline, inner, kernel
+from gbs_dist.engine.jit import UNLIMITED, Words, inline, inner, kernel, spliced, unliteral
 from gbs_dist.engine.lanes import LANES, lane_max, lanes_equal, load, lowest_bit, minimum, splat
 from gbs_dist.engine.packing import FREE, SCALE, Packing, Reals
 from gbs_dist.engine.table import Table, answer, padded, weight_of_ones
@@ -44,7 +44,7 @@ class Status(IntEnum):
     SHORT_OF_SPACE = 3
 
 
-class _Stack(NamedTuple):
+class Stack(NamedTuple):
     decisions: Words
     is_open: Words  # the alternative is still to be searched
     is_second: Words
@@ -58,14 +58,37 @@ class _Stack(NamedTuple):
     counters: Words
 
 
+def new_stack(rows: int, tests: int, constraints: int) -> Stack:
+    levels = np.empty((5, rows + constraints + 1), np.int64)
+    return Stack(
+        decisions=levels[0],
+        is_open=levels[1],
+        is_second=levels[2],
+        saved_at=levels[3],
+        saved_end=levels[4],
+        saved=np.empty(_SAVED_REALS + 3 * rows * min(constraints, 32)),
+        usable=np.full(padded(tests), -1, np.int64),
+        chosen=np.empty(rows + 1, np.int64),
+        shares=np.empty(rows, np.int64),
+        proof=np.empty(_PROOF_WORDS + 2 * constraints, np.int64),
+        counters=np.zeros(_WORK + 1, np.int64),
+    )
+
+
 @inline
-def _write(stack: _Stack, word: int) -> None:
+def least_size(cap: int, side: int, size: int) -> int:
+    """The fewest rows that split worse than side / size, if `cap` of them are split off."""
+    return cap * size // side + 1
+
+
+@inline
+def _write(stack: Stack, word: int) -> None:
     stack.proof[stack.counters[_PROOF]] = word
     stack.counters[_PROOF] += 1
 
 
 @inner
-def _decide(table: Table, stack: _Stack, lp: Packing, count: int, cap: int, decision: int) -> int:
+def _decide(table: Table, stack: Stack, lp: Packing, count: int, cap: int, decision: int) -> int:
     """Apply a decision to `count` constraints, and return their new count."""
     if decision < 0:
         packing.fix_row(lp, count, ~decision >> 1, ~decision & 1)
@@ -78,7 +101,7 @@ def _decide(table: Table, stack: _Stack, lp: Packing, count: int, cap: int, deci
 
 
 @inline
-def _undo(stack: _Stack, lp: Packing, count: int, decision: int) -> int:
+def _undo(stack: Stack, lp: Packing, count: int, decision: int) -> int:
     if decision < 0:
         lp.fixed[~decision >> 1] = FREE
         return count
@@ -87,7 +110,7 @@ def _undo(stack: _Stack, lp: Packing, count: int, decision: int) -> int:
 
 
 @inline
-def _read_shares(stack: _Stack, lp: Packing, count: int) -> int:
+def _read_shares(stack: Stack, lp: Packing, count: int) -> int:
     """List the rows that the LP chose, with their shares, and return their count."""
     rows, chosen = len(lp.fixed), 0
     for row in range(rows):
@@ -105,7 +128,7 @@ def _read_shares(stack: _Stack, lp: Packing, count: int) -> int:
 
 
 @inline
-def _most_violated(table: Table, stack: _Stack, chosen: int, cap: int) -> int:
+def _most_violated(table: Table, stack: Stack, chosen: int, cap: int) -> int:
     """The decision that caps the lighter side of the test that splits the shares best."""
     total, best, decision = 0, cap * _ONE + _SLACK, _NO_DECISION
     for place in range(chosen):
@@ -121,7 +144,7 @@ def _most_violated(table: Table, stack: _Stack, chosen: int, cap: int) -> int:
 
 
 @inline
-def _most_fractional(stack: _Stack, chosen: int) -> int:
+def _most_fractional(stack: Stack, chosen: int) -> int:
     best, decision = 0, _NO_DECISION
     for place in range(chosen):
         distance = min(stack.shares[place], _ONE - stack.shares[place])
@@ -143,7 +166,7 @@ def _overfull(lp: Packing, count: int, cap: int, rows: Words, listed: int) -> in
 
 
 @inner
-def _close(stack: _Stack, lp: Packing, count: int, cap: int, goal: int, total: float) -> bool:
+def _close(stack: Stack, lp: Packing, count: int, cap: int, goal: int, total: float) -> bool:
     """End the branch, and write its weights, if they prove that it holds nothing."""
     proven, scale = False, 1
     if total * SCALE < goal:
@@ -176,7 +199,7 @@ def _close(stack: _Stack, lp: Packing, count: int, cap: int, goal: int, total: f
 
 @inner
 def _pick(
-    table: Table, stack: _Stack, lp: Packing, count: int, cap: int, goal: int, relaxed: bool
+    table: Table, stack: Stack, lp: Packing, count: int, cap: int, goal: int, relaxed: bool
 ) -> int:
     """The decision to try first. There is none if the LP's optimum is what we look for."""
     stack.counters[_FOUND] = chosen = _read_shares(stack, lp, count)
@@ -194,8 +217,8 @@ def _pick(
 
 
 @kernel
-def _search(
-    table: Table, stack: _Stack, lp: Packing, cap: int, goal: int, relaxed: bool, work: int
+def branch(
+    table: Table, stack: Stack, lp: Packing, cap: int, goal: int, relaxed: bool, work: int
 ) -> int:
     depth, count, counters = stack.counters[_DEPTH], 0, stack.counters
     packing.reset(lp)
@@ -241,6 +264,23 @@ def _search(
         stack.is_open[depth], stack.is_second[depth] = 1 - second, second
         count = _decide(table, stack, lp, count, cap, decision)
         depth += 1
+
+
+@spliced
+def find_subset(table: Table, stack: Stack, lp: Packing, cap: int, size: int) -> int:
+    """Search from the root to the end, keeping no proof. Return the size of the set found, or 0.
+
+    `lp` must have room for a constraint on every test, and one more.
+    """
+    for test in range(table.tests):
+        stack.usable[test] = -1
+    stack.counters[_DEPTH], status = 0, Status.PAUSED.value
+    lp = packing.with_free_rows(lp, table.rows)
+    while status == Status.PAUSED.value:
+        stack.counters[_PROOF] = stack.counters[_WORK] = 0
+        status = branch(table, stack, lp, cap, size * SCALE, unliteral(False), unliteral(UNLIMITED))
+    assert status != Status.SHORT_OF_SPACE.value
+    return int(stack.counters[_FOUND]) if status == Status.FOUND.value else 0
 
 
 @dataclass(frozen=True)
@@ -290,27 +330,15 @@ def search_branches(
     """Look for goal / SCALE rows or more, with at most `cap` on one side of each test."""
     depth, rows = path.levels.shape[1], table.rows
     constraints = min(table.tests + 1, 2 * depth + 48)
-    levels = np.empty((5, rows + constraints + 1), np.int64)
-    levels[:3, :depth] = path.levels
-    stack = _Stack(
-        decisions=levels[0],
-        is_open=levels[1],
-        is_second=levels[2],
-        saved_at=levels[3],
-        saved_end=levels[4],
-        saved=np.empty(_SAVED_REALS + 3 * rows * min(constraints, 32)),
-        usable=np.full(padded(table.tests), -1, np.int64),
-        chosen=np.empty(rows + 1, np.int64),
-        shares=np.empty(rows, np.int64),
-        proof=np.empty(_PROOF_WORDS + 2 * constraints, np.int64),
-        counters=np.array([depth, 0, 0, 0], np.int64),
-    )
+    stack = new_stack(rows, table.tests, constraints)
+    stack.decisions[:depth], stack.is_open[:depth], stack.is_second[:depth] = path.levels
+    stack.counters[_DEPTH] = depth
     lp = packing.new_packing(rows, constraints)
-    status = Status(_search(table, stack, lp, cap, goal, relaxed, work))
+    status = Status(branch(table, stack, lp, cap, goal, relaxed, work))
     depth, written, found, spent = stack.counters.tolist()
     return Step(
         Status.PAUSED if status is Status.SHORT_OF_SPACE else status,
-        Path(levels[:3, :depth].copy()),
+        Path(np.array([line[:depth] for line in stack[:3]])),
         stack.chosen[:found],
         stack.proof[:written].copy(),
         spent,

@@ -41,7 +41,7 @@ class Reach(IntEnum):
     BLOCKED = 3  # every edge out of it is barred
 
 
-class _Walk(NamedTuple):
+class Walk(NamedTuple):
     order: Words  # the tests seen
     place: Words  # by test: its place in that order, or -1
     starts: Words  # the place at which each component begins
@@ -52,13 +52,51 @@ class _Walk(NamedTuple):
     counters: Words
 
 
+def new_walk(tests: int) -> Walk:
+    walk = Walk(
+        order=np.empty(tests, np.int64),
+        place=np.empty(padded(tests), np.int64),
+        starts=np.empty(tests, np.int64),
+        floor=np.empty(tests, np.int64),
+        nearest=np.empty(tests, np.int64),
+        edges=np.empty((2 * tests, 2), np.int64),
+        barred=np.empty(words_for(tests), np.int64),
+        counters=np.empty(_WORK + 1, np.int64),
+    )
+    begin_walk(walk, tests)
+    return walk
+
+
+@kernel
+def begin_walk(walk: Walk, tests: int) -> None:
+    for test in range(tests):
+        walk.place[test], walk.floor[test], walk.nearest[test] = -1, 0, -1
+    for test in range(tests, padded(tests)):
+        walk.place[test] = tests  # padding is never outside a component
+    walk.order[0] = walk.place[0] = walk.starts[0] = 0
+    walk.counters[_EDGES] = walk.counters[_ACCEPTED] = 0
+    walk.counters[_SEEN] = walk.counters[_COMPONENTS] = 1
+
+
+@inline
+def edge_on_offer(walk: Walk) -> tuple[int, int, int]:
+    """Its source, target and cost."""
+    counters = walk.counters
+    return int(counters[_SOURCE]), int(counters[_TARGET]), int(counters[_COST])
+
+
+@inline
+def accept_edge(walk: Walk) -> None:
+    walk.counters[_ACCEPTED] = 1
+
+
 @inline
 def _has(bits: Words, line: int, test: int) -> bool:
     return bool(bits[line, test >> 6] >> (test & 63) & 1)
 
 
 @inline
-def _join(walk: _Walk, source: int, target: int) -> None:
+def _join(walk: Walk, source: int, target: int) -> None:
     counters = walk.counters
     walk.edges[counters[_EDGES], 0], walk.edges[counters[_EDGES], 1] = source, target
     counters[_EDGES] += 1
@@ -72,7 +110,7 @@ def _join(walk: _Walk, source: int, target: int) -> None:
 
 
 @inline
-def _most_promising(walk: _Walk, start: int, free: int) -> int:
+def _most_promising(walk: Walk, start: int, free: int) -> int:
     best = walk.counters[_SEEN] - 1
     for place in range(best, start - 1, -1):
         if walk.floor[best] <= free:
@@ -85,7 +123,7 @@ def _most_promising(walk: _Walk, start: int, free: int) -> int:
 
 @inner
 def _cheapest(
-    table: Table, walk: _Walk, source: int, start: int, free: int, both_ways: bool
+    table: Table, walk: Walk, source: int, start: int, free: int, both_ways: bool
 ) -> tuple[int, int]:
     """The cheapest edge out of the component from one test, or the first free one."""
     space, span, mine = table.space, words_for(table.rows) * LANES, test_at(table, source)
@@ -112,8 +150,8 @@ def _cheapest(
 
 
 @kernel
-def _walk(
-    table: Table, walk: _Walk, sources: Words, targets: Words, free: int, both_ways: bool, work: int
+def walk_on(
+    table: Table, walk: Walk, sources: Words, targets: Words, free: int, both_ways: bool, work: int
 ) -> int:
     counters = walk.counters
     counters[_WORK] = 0
@@ -158,32 +196,19 @@ class Connection:
 
     def __init__(self, tests: int, both_ways: bool) -> None:
         self._both_ways = both_ways
-        self._walk = walk = _Walk(
-            order=np.zeros(tests, np.int64),
-            place=np.full(padded(tests), -1, np.int64),
-            starts=np.zeros(tests, np.int64),
-            floor=np.zeros(tests, np.int64),
-            nearest=np.full(tests, -1, np.int64),
-            edges=np.zeros((2 * tests, 2), np.int64),
-            barred=np.zeros(words_for(tests), np.int64),
-            counters=np.zeros(_WORK + 1, np.int64),
-        )
-        walk.place[0], walk.place[tests:] = 0, tests  # padding is never outside a component
-        walk.counters[[_SEEN, _COMPONENTS]] = 1
+        self._walk = new_walk(tests)
         self._bars, self._barred = np.zeros((2, 0, words_for(tests)), np.int64), 0
 
     def advance(self, table: Table, free: int, work: int) -> Reach:
         sources, targets = (np.ascontiguousarray(side[: self._barred]) for side in self._bars)
-        return Reach(_walk(table, self._walk, sources, targets, free, self._both_ways, work))
+        return Reach(walk_on(table, self._walk, sources, targets, free, self._both_ways, work))
 
     @property
     def offer(self) -> tuple[int, int, int]:
-        """The source, target and cost of the edge on offer."""
-        source, target, cost = self._walk.counters[[_SOURCE, _TARGET, _COST]].tolist()
-        return source, target, cost
+        return edge_on_offer(self._walk)
 
     def accept(self) -> None:
-        self._walk.counters[_ACCEPTED] = 1
+        accept_edge(self._walk)
 
     def bar(self, sources: NDArray[np.bool_], targets: NDArray[np.bool_]) -> None:
         """Forbid every edge from one of these sources to one of these targets."""

@@ -10,27 +10,25 @@ import numpy as np
 from gbs_dist.engine import memo
 from gbs_dist.engine.depth_search import advance
 from gbs_dist.engine.frames import (
-    CONTROL,
     DESCENDING,
     FINISHED,
-    FRAME,
     PART,
     SEARCHING,
     SHORT_OF_SPACE,
     Aim,
-    Search,
     Technique,
+    lay_bottom,
+    new_search,
+    restart,
     table_of,
 )
-from gbs_dist.engine.jit import Record, Words
+from gbs_dist.engine.jit import UNLIMITED, Record, Words
 from gbs_dist.engine.opening import room_needed
 from gbs_dist.engine.outcome import OUTCOME_WORDS, Outcome, read_outcome
-from gbs_dist.engine.shapes import new_labelling
 from gbs_dist.engine.table import (
     Table,
     columns,
     new_words,
-    padded,
     subtable,
     table_size,
     test_numbers,
@@ -38,7 +36,6 @@ from gbs_dist.engine.table import (
     words_for,
 )
 
-UNLIMITED = 1 << 60
 _USUAL_WORDS = 500  # a longer entry is offered only if its cost is greater in proportion
 _OFFER_WORDS = 1 << 20
 
@@ -78,25 +75,9 @@ class DepthEngine:
         techniques: Technique = Technique.ALL,
     ) -> None:
         self._table, self._rows = table, np.arange(table.rows)
-        self._search = Search(
-            control=np.zeros(1, CONTROL),
-            frames=np.zeros(table.rows + 2, FRAME),
-            space=new_words(0),
-            memo=memo.new_memo(memory * 2 // 3),
-            labelling=new_labelling(table.rows, table.tests),
-            shape_credit=np.zeros(64, np.int64),
-            depths=np.zeros(table.rows, np.int64),
-            tree=np.empty(2 * table.rows, np.int64),
-            rows=np.empty(table.rows, np.int64),
-            sides=new_words(padded(table.tests)),
-        )
+        self._search = new_search(table.rows, table.tests, memory, techniques)
         self._control: Record = self._search.control[0]
         self._control["by_hypothesis"] = by_hypothesis
-        self._control["root_words"] = words_for(table.rows)
-        self._control["shape_room"] = memory // 3 // 8
-        for name, technique in Technique.__members__.items():
-            if technique != Technique.ALL:
-                self._control[name.lower()] = technique in techniques
 
     @property
     def nodes(self) -> int:
@@ -171,18 +152,13 @@ class DepthEngine:
 
     def begin(self, rows: Words, role: int) -> None:
         """Set up the bottom frame, whose one side is these rows."""
-        bottom = self._search.frames[0]
         if rows is not self._rows:
             self._rows, table = rows, subtable(self._table, rows)
             size, words = table_size(table.rows, table.tests), words_for(table.rows)
             self._reserve(0, size + words + OUTCOME_WORDS + room_needed(table.rows, table.tests))
-            space = self._search.space
-            space[:size], space[size : size + words] = table.space[:size], -1
-            space[size + words - 1] = ~(-1 << table.rows % 64) if table.rows % 64 else -1
-            bottom["table_rows"] = bottom["size"] = table.rows
-            bottom["table_tests"], bottom["mask_at"] = table.tests, size
-            bottom["first_side_at"], bottom["end"] = size + words, size + words + OUTCOME_WORDS
-        bottom["role"], bottom["step"], self._control["height"] = role, 0, 1
+            self._search.space[:size] = table.space[:size]
+            lay_bottom(self._search, table.rows, table.tests)
+        restart(self._search, role)
 
     def frame(self, level: int) -> Record:
         return self._search.frames[level]

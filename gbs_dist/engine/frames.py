@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbs_dist.engine.jit import Record, Words, inline
-from gbs_dist.engine.memo import VALUE, Memo
+from gbs_dist.engine.memo import VALUE, Memo, new_memo
 from gbs_dist.engine.outcome import OUTCOME_WORDS
-from gbs_dist.engine.shapes import Labelling
-from gbs_dist.engine.table import Table
+from gbs_dist.engine.shapes import Labelling, new_labelling
+from gbs_dist.engine.table import Table, new_words, padded, table_size, words_for
 
 
 class Technique(IntFlag):
@@ -105,6 +105,43 @@ class Search(NamedTuple):
     tree: Words  # in preorder: a test's number, or the complement of a leaf's row
     rows: Words  # scratch
     sides: Words  # scratch
+
+
+def new_search(rows: int, tests: int, memory: int, techniques: Technique) -> Search:
+    """For tables of up to that size. It has no space yet."""
+    control = np.zeros(1, CONTROL)
+    control["root_words"], control["shape_room"] = words_for(rows), memory // 3 // 8
+    for name, technique in Technique.__members__.items():
+        if technique != Technique.ALL:
+            control[name.lower()] = technique in techniques
+    return Search(
+        control=control,
+        frames=np.zeros(rows + 2, FRAME),
+        space=new_words(0),
+        memo=new_memo(memory * 2 // 3),
+        labelling=new_labelling(rows, tests),
+        shape_credit=np.zeros(64, np.int64),
+        depths=np.zeros(rows, np.int64),
+        tree=np.empty(2 * rows, np.int64),
+        rows=np.empty(rows, np.int64),
+        sides=new_words(padded(tests)),
+    )
+
+
+@inline
+def lay_bottom(search: Search, rows: int, tests: int) -> None:
+    """Set up the bottom frame, whose one side is all of the table at the start of the space."""
+    bottom, size, words = search.frames[0], table_size(rows, tests), words_for(rows)
+    for word in range(words):
+        search.space[size + word] = -1 if rows >= 64 * (word + 1) else ~(-1 << rows % 64)
+    bottom["table_rows"], bottom["table_tests"] = rows, tests
+    bottom["size"], bottom["mask_at"] = rows, size
+    bottom["first_side_at"], bottom["end"] = size + words, size + words + OUTCOME_WORDS
+
+
+@inline
+def restart(search: Search, role: int) -> None:
+    search.frames[0]["role"], search.frames[0]["step"], search.control[0]["height"] = role, 0, 1
 
 
 @inline

@@ -27,7 +27,10 @@ from platformdirs import user_cache_path
 Words = NDArray[np.int64]
 Record = Any  # one element of a structured array: its fields are attributes inside a kernel
 
+UNLIMITED = 1 << 60  # as a budget
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_Constant = TypeVar("_Constant", int, bool)
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _INNER = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
@@ -100,6 +103,21 @@ def inner(function: _Function) -> _Function:
 def inline(function: _Function) -> _Function:
     """Like `inner`, for a function so small or hot that the call would cost more than it."""
     return cast(_Function, register_jitable(forceinline=True, **_INNER)(function))
+
+
+def spliced(function: _Function) -> _Function:
+    """Like `inline`, for a function that calls kernels, directly or not.
+
+    numba copies its body into the caller before compiling. Compiled by itself, each such function
+    would optimise all the kernels below it once more.
+    """
+    return cast(_Function, numba.njit(inline="always")(function))
+
+
+@inline
+def unliteral(constant: _Constant) -> _Constant:
+    """For a kernel's call of another, which numba would compile again for each constant."""
+    return constant
 
 
 def compiled_as(plain: Callable[..., Any]) -> Callable[[_Function], _Function]:

@@ -49,6 +49,13 @@ def clear(memo: Memo) -> None:
 
 
 @inline
+def holds_more(memo: Memo, entries: int, length: int) -> bool:
+    """Whether it takes that many more entries of that length, and drops none."""
+    fits = memo.counters[_USED] + entries * length <= len(memo.log)
+    return bool(fits and 8 * (memo.counters[_ENTRIES] + entries) <= len(memo.slots))
+
+
+@inline
 def seal(words: Words, at: int, key_words: int, value_words: int) -> None:
     """Complete the header of an entry whose key has been written."""
     digest = 0

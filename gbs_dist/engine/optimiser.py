@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from gbs_dist.engine.depths import UNLIMITED, DepthEngine
+from gbs_dist.engine.depths import DepthEngine
 from gbs_dist.engine.frames import PART, SEARCHING
-from gbs_dist.engine.jit import Words
+from gbs_dist.engine.jit import UNLIMITED, Words
 from gbs_dist.engine.optimal_search import NO_TREE, least_cost, optimise
 from gbs_dist.engine.table import test_number, test_numbers
 

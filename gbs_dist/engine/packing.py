@@ -64,6 +64,14 @@ def new_packing(rows: int, constraints: int) -> Packing:
     )
 
 
+@inline
+def with_free_rows(lp: Packing, rows: int) -> Packing:
+    """The same memory, for a programme with fewer rows, none of them fixed."""
+    for row in range(rows):
+        lp.fixed[row] = FREE
+    return Packing(lp.sides, lp.fixed[:rows], *lp[2:])
+
+
 @inner
 def reset(lp: Packing) -> None:
     """No constraints: every row that may be chosen is."""
@@ -75,7 +83,7 @@ def reset(lp: Packing) -> None:
 
 
 @inner
-def add_constraint(lp: Packing, count: int, cap: int) -> None:
+def add_constraint(lp: Packing, count: int, cap: float) -> None:
     """Add `sides[count]` to the `count` constraints in force."""
     rows, taken = len(lp.fixed), 0.0
     for row in range(rows):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import partial
 from math import ceil, floor
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 from gbs_dist.bounds import Bounds
 from gbs_dist.engine.frames import Technique
 from gbs_dist.engine.jit import Words
+from gbs_dist.lemma import lemma_beta
 from gbs_dist.measures.catalog import BY_HYPOTHESIS, GROUPS, Witnesses
 from gbs_dist.measures.coherence import Coherence
 from gbs_dist.measures.depth import DepthSearch
@@ -199,7 +199,9 @@ class Measuring:
                 figures[large] &= between
         if "c" in figures and "alpha" in figures:
             c, alpha = figures["c"], figures["alpha"]
-            figures["beta"] = Bounds(_beta(c.lower, alpha.lower), _beta(c.upper, alpha.upper))
+            figures["beta"] = Bounds(
+                lemma_beta(c.lower, alpha.lower), lemma_beta(c.upper, alpha.upper)
+            )
         return {
             name: _whole(bounds) if "worst" in name else bounds for name, bounds in figures.items()
         }
@@ -238,10 +240,6 @@ class Measuring:
                     written.setdefault(measure, {}).update(write())
         written = {name: written[name] for name in figures if name in written}
         return written | ({"nodes": [list(node) for node in naming.nodes]} if naming.nodes else {})
-
-
-def _beta(c: Fraction, alpha: Fraction) -> Fraction:
-    return min(c, 1 / (1 / alpha + 2))
 
 
 def _whole(bounds: Bounds) -> Bounds:

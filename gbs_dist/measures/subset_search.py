@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gbs_dist.bounds import parse_rational, rational_text
-from gbs_dist.engine.branching import BRANCH, Path, Status, search_branches
+from gbs_dist.engine.branching import BRANCH, Path, Status, least_size, search_branches
 from gbs_dist.engine.jit import Words
 from gbs_dist.engine.packing import SCALE
 from gbs_dist.engine.table import Table, weigh_tests
@@ -32,7 +32,7 @@ def split_of(table: Table, rows: Words) -> Fraction:
 
 
 def _least_size(cap: int, level: Fraction) -> int:
-    return cap * level.denominator // level.numerator + 1
+    return least_size(cap, level.numerator, level.denominator)
 
 
 def _goal(cap: int, relaxed: bool, level: Fraction, rows: int) -> int:

@@ -11,11 +11,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
+from gbs_dist.census.counts import COLUMNS, MEASURES, Case
+from gbs_dist.census.findings import tables_of
+from gbs_dist.census.scope import problem_of
+from gbs_dist.census.taken import Taken
 from gbs_dist.errors import InputError
 from gbs_dist.output.notebook import job_html
 from gbs_dist.output.overview import table_rows
 from gbs_dist.output.report import Report
-from gbs_dist.result import JOURNAL, REPORT, RESULTS, SUMMARY, TABLE, Result
+from gbs_dist.problem import Problem
+from gbs_dist.result import DISTRIBUTION, JOURNAL, REPORT, RESULTS, SUMMARY, TABLE, Result
 from gbs_dist.summary import Tally, csv_header, csv_row
 from gbs_dist.work import Document
 
@@ -30,6 +35,14 @@ class JobResult:
         with (self.folder / RESULTS).open(encoding="utf-8") as lines:
             for line in lines:
                 yield Result(json.loads(line))
+
+    def distribution(self) -> Iterator[dict[str, Any]]:
+        """Of a census: each combination of figures, with its classes, its sets and an example."""
+        if self.summary["kind"] != "census":
+            raise InputError(f"only a census has a distribution, not a {self.summary['kind']}")
+        with (self.folder / DISTRIBUTION).open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                yield dict(zip(COLUMNS, Case.from_row(row).to_row(), strict=True))
 
     def to_frame(self) -> Any:
         """A pandas frame with a row for each result. Figures are exact: Fractions, not floats."""
@@ -53,9 +66,8 @@ class JobResult:
 def claim_folder(folder: Path) -> Path:
     """Make the folder and return the journal's path, unless we would overwrite others' files."""
     folder.mkdir(parents=True, exist_ok=True)
-    theirs = [
-        name for name in (RESULTS, TABLE, SUMMARY, REPORT, "hunt") if (folder / name).exists()
-    ]
+    ours = (RESULTS, TABLE, SUMMARY, REPORT, DISTRIBUTION, "hunt")
+    theirs = [name for name in ours if (folder / name).exists()]
     if theirs and not (folder / JOURNAL).exists():
         raise InputError(f"{folder} holds {theirs[0]} but no journal: choose another folder")
     return folder / JOURNAL
@@ -74,11 +86,37 @@ def replacing(path: Path) -> Iterator[TextIO]:
         draft.unlink(missing_ok=True)
 
 
-def _write_find(path: Path, result: Result) -> None:
+def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     path.parent.mkdir(exist_ok=True)
-    tests, rows = table_rows(result)
     with replacing(path) as file:
-        csv.writer(file).writerows([["name", *tests], *rows])
+        csv.writer(file).writerows([header, *rows])
+
+
+def _write_table(path: Path, problem: Problem) -> None:
+    tests, rows = table_rows(problem)
+    _write_csv(path, ["name", *tests], rows)
+
+
+def _write_results(folder: Path, results: Iterable[Result], measures: Sequence[str]) -> Report:
+    report = Report(folder.resolve().name)
+    with replacing(folder / RESULTS) as lines, replacing(folder / TABLE) as file:
+        table = csv.writer(file)
+        table.writerow(csv_header(measures))
+        for result in results:
+            lines.write(result.to_json() + "\n")
+            table.writerow(csv_row(result, measures))
+            report.add(result)
+            if result.document.get("hunt", {}).get("found"):
+                _write_table(folder / result.source, result.problem())
+    return report
+
+
+def _write_summary(folder: Path, summary: Document, report: Report) -> JobResult:
+    with replacing(folder / SUMMARY) as file:
+        file.write(json.dumps(summary, indent=2) + "\n")
+    with replacing(folder / REPORT) as file:
+        file.write(report.html(summary))
+    return JobResult(folder, summary)
 
 
 def write_folder(
@@ -88,20 +126,16 @@ def write_folder(
     measures: Sequence[str],
     resumed: int,
 ) -> JobResult:
-    tally, report = Tally(), Report(folder.resolve().name)
-    with replacing(folder / RESULTS) as lines, replacing(folder / TABLE) as file:
-        table = csv.writer(file)
-        table.writerow(csv_header(measures))
-        for label, record in records:
-            if result := tally.add(label, record):
-                lines.write(result.to_json() + "\n")
-                table.writerow(csv_row(result, measures))
-                report.add(result)
-                if result.document.get("hunt", {}).get("found"):
-                    _write_find(folder / label, result)
-    summary = tally.summary(kind, resumed)
-    with replacing(folder / SUMMARY) as file:
-        file.write(json.dumps(summary, indent=2) + "\n")
-    with replacing(folder / REPORT) as file:
-        file.write(report.html(summary))
-    return JobResult(folder, summary)
+    tally = Tally()
+    results = (result for label, record in records if (result := tally.add(label, record)))
+    report = _write_results(folder, results, measures)
+    return _write_summary(folder, tally.summary(kind, resumed), report)
+
+
+def write_census(folder: Path, taken: Taken, resumed: bool) -> JobResult:
+    summary = taken.summary(cases := taken.counts.cases())
+    summary["resumed"] = summary["classes"] * resumed
+    _write_csv(folder / DISTRIBUTION, COLUMNS, (case.to_row() for case in cases))
+    for name, rows in tables_of(summary).items():
+        _write_table(folder / name, problem_of(rows))
+    return _write_summary(folder, summary, _write_results(folder, taken.examples, MEASURES))

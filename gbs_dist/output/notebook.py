@@ -4,6 +4,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from gbs_dist.measures.catalog import MEASURES
+from gbs_dist.output.census import coverage, sections
 from gbs_dist.output.overview import counts_in_words
 from gbs_dist.output.pages import render
 from gbs_dist.output.report import Report
@@ -30,6 +31,9 @@ def result_html(result: Result) -> str:
 
 
 def job_html(job: "JobResult") -> str:
+    if job.summary["kind"] == "census":
+        tables = [(section.headers, section.rows) for section in sections(job.summary)]
+        return render("tables.html", title=coverage(job.summary), tables=tables)
     report = Report("")
     for result in islice(job.results(), _MOST_ROWS):
         report.add(result)

@@ -12,6 +12,7 @@ from gbs_dist.claims import CLAIMS
 from gbs_dist.claims.claim import VERDICTS
 from gbs_dist.errors import InputError
 from gbs_dist.measures.catalog import MEASURES
+from gbs_dist.output.census import coverage, sections
 from gbs_dist.output.overview import Line, counts_in_words, table_rows
 from gbs_dist.output.pages import render
 from gbs_dist.output.text import printable
@@ -62,15 +63,18 @@ class Report:
     def html(self, summary: Document, running: bool = False) -> str:
         is_grid, measures, tallies = summary["kind"] == "grid", self.measures, summary["claims"]
         drawn = self.plots("svg") if is_grid and find_spec("matplotlib") else []
-        left_out = summary["exact"] + summary["bounded"] > len(self.lines)
+        is_census = summary["kind"] == "census"
+        left_out = not is_census and summary["exact"] + summary["bounded"] > len(self.lines)
         return render(
             "report.html",
             title=printable(self.title),
             counts=counts_in_words(summary | {"resumed": 0})
             + f". The plots and the table hold the first {MOST_LINES:,}" * left_out,
             running=running,
+            coverage=coverage(summary) if is_census else "",
+            sections=sections(summary) if is_census else [],
             finds=[
-                (one, *table_rows(self.finds[one["table"]]))
+                (one, *table_rows(self.finds[one["table"]].problem()))
                 for one in summary.get("found", [])[:_MOST_FINDS]
             ],
             plots=[plot._asdict() | {"data": b64encode(plot.data).decode()} for plot in drawn],

@@ -49,6 +49,10 @@ def counted(count: int, one: str, many: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def cells_done(ended: int, cells: int) -> str:
+    return "done" + f" ({ended:,} of {cells:,} cells)" * (cells > 1)
+
+
 def verdict(finding: Document) -> str:
     known = finding["verdict"] == "violated" and finding.get("erratum")
     return "violated (known erratum)" if known else str(finding["verdict"])

@@ -50,6 +50,13 @@ class Analysis(Measuring):
         super().__init__(problem, settings.measures, settings.witnesses)
         self._label, self._noise, self._earlier_seconds = label, settings.noise, 0.0
 
+    def finish(self, memory: int) -> float:
+        """Search right here to the end, and return the seconds that it took."""
+        workspace, clock = self.workspace(memory), Budget(0)
+        while not self.done:
+            drive(self, workspace, Budget(seconds=60))
+        return clock.used
+
     def save(self, elapsed: float) -> Document:
         seconds = self._earlier_seconds + elapsed
         return super().save(seconds) | {"sha256": self.problem.digest, "seconds": seconds}

@@ -14,6 +14,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from gbs_dist.census.scope import Scope
 from gbs_dist.errors import InputError, unknown
 from gbs_dist.measures.catalog import Witnesses, resolve
 from gbs_dist.sources.family import rational, share
@@ -22,7 +23,7 @@ from gbs_dist.sources.reading import Reading, parse_map
 from gbs_dist.sources.source import FamilySource, Source, family_named, table_source
 from gbs_dist.studies.chain import Chain
 from gbs_dist.studies.job_files import JobFiles
-from gbs_dist.studies.settings import DEFAULT_SECONDS, Settings, checked_noise
+from gbs_dist.studies.settings import CENSUS_SETTINGS, DEFAULT_SECONDS, Settings, checked_noise
 
 MAX_CELLS = 10_000_000
 _MAX_AXIS = 1_000_000
@@ -63,6 +64,12 @@ class _Hunt(_Strict):
     chains: int = Field(default=8, gt=0, le=100_000)
     c: float | str = 0
     alpha: float | str = 0
+
+
+class _Census(_Strict):
+    kind: Literal["census"]
+    tests: int | None = None
+    hypotheses: int | None = None
 
 
 class _Tables(_Strict):
@@ -187,6 +194,15 @@ class _Chains:
         return iter(self._chains)
 
 
+@dataclass(frozen=True)
+class _OneCensus:
+    scope: Scope
+    cells = 1
+
+    def __iter__(self) -> Iterator[Source]:
+        yield self.scope
+
+
 def _check_cells(cells: int) -> None:
     if cells > MAX_CELLS:
         raise InputError(f"{cells:,} cells are more than the limit of {MAX_CELLS:,}")
@@ -194,7 +210,7 @@ def _check_cells(cells: int) -> None:
 
 @dataclass(frozen=True)
 class Job:
-    grids: Sequence[tuple[_FamilyGrid | _TableGrid | _Chains, Settings]]
+    grids: Sequence[tuple[_FamilyGrid | _TableGrid | _Chains | _OneCensus, Settings]]
     keys: dict[str, Any]  # as given
     files: JobFiles
 
@@ -241,8 +257,11 @@ def load_job(given: JobGiven, files: JobFiles | None = None) -> Job:
                 keys,
                 files,
             )
+        if kind == "census":
+            scope = Scope.named_in(dict(_validate(_Census, keys)))
+            return Job([(_OneCensus(scope), CENSUS_SETTINGS)], keys, files)
         if kind != "grid":
-            raise unknown("kind", kind, ("grid", "hunt"))
+            raise unknown("kind", kind, ("grid", "hunt", "census"))
         job, whole = _validate(_Job, keys), place
         grids = []
         for number, own in enumerate(job.grid, 1):

@@ -21,7 +21,6 @@ from gbs_dist.problem import Problem
 from gbs_dist.studies.analysis import Analysis
 from gbs_dist.studies.chain import Chain
 from gbs_dist.studies.settings import Settings
-from gbs_dist.work import Budget, drive
 
 _TECHNIQUES = Technique.ALL & ~Technique.SHAPES  # these tables have no symmetry to speak of
 
@@ -68,9 +67,7 @@ class Scorer:
 
     def _measure(self, table: NDArray[np.bool_]) -> dict[str, Bounds]:
         analysis = Analysis("", Problem.from_table(table), Settings(self._measures, None, "none"))
-        workspace = analysis.workspace(self._memory // 2)
-        while not analysis.done:
-            drive(analysis, workspace, Budget(seconds=60))
+        analysis.finish(self._memory // 2)
         return analysis.figures()
 
     def _depths(self, packed: NDArray[np.uint8], tests: int) -> tuple[Fraction, float]:

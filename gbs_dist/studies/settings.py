@@ -9,6 +9,7 @@ from fractions import Fraction
 from numbers import Integral, Real
 from typing import get_args
 
+from gbs_dist.census.counts import MEASURES as CENSUS_MEASURES
 from gbs_dist.errors import InputError, unknown
 from gbs_dist.measures.catalog import Noise, Witnesses, resolve
 from gbs_dist.sources.family import rational
@@ -48,6 +49,9 @@ class Settings:
         if noise and "worst_max" not in wanted:
             wanted = ("worst_max", *wanted)
         return cls(wanted, None if unlimited else float(time_limit or 0), witnesses, noise)
+
+
+CENSUS_SETTINGS = Settings(CENSUS_MEASURES, None, "all")
 
 
 def checked_noise(p: object, delta: object) -> Noise:

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from gbs_dist.errors import InputError
-from gbs_dist.result import RESULTS, SUMMARY, TABLE, Result
+from gbs_dist.result import DISTRIBUTION, RESULTS, SUMMARY, TABLE, Result
 from gbs_dist.sources.files import read_text, reading
 from gbs_dist.summary import Tally, csv_row
+from gbs_dist.verify.census import check_census
 from gbs_dist.verify.report import Verification
 from gbs_dist.verify.results import check_result
 from gbs_dist.verify.table import expect
@@ -59,11 +60,27 @@ def _folder(folder: Path) -> Iterator[Verification]:
         with sums.checking(TABLE):
             expect(next(rows, None) is None, "it has a row for no result")
     with sums.checking(SUMMARY):
-        for key, value in tally.summary(summary["kind"], 0).items():
-            if key in ("exact", "bounded", "violations", "claims", "found"):
-                expect(summary[key] == value, f"its {key} are not those of the results")
+        if summary["kind"] == "census":
+            results = list(map(Result, _lines(folder / RESULTS)))
+            check_census(summary, _distribution(folder / DISTRIBUTION), results)
+        else:
+            _check_tally(summary, tally)
     if sums.faults:
         yield sums
+
+
+def _distribution(path: Path) -> list[dict[str, str]]:
+    with (
+        reading(path, csv.Error),
+        path.open(encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        return list(csv.DictReader(file))
+
+
+def _check_tally(summary: Document, tally: Tally) -> None:
+    for key, value in tally.summary(summary["kind"], 0).items():
+        if key in ("exact", "bounded", "violations", "claims", "found"):
+            expect(summary[key] == value, f"its {key} are not those of the results")
 
 
 def verify_results(what: Result | str | os.PathLike[str]) -> Iterator[Verification]:

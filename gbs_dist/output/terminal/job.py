@@ -7,6 +7,7 @@ from itertools import islice
 from gbs_dist.claims import CLAIMS
 from gbs_dist.claims.claim import VERDICTS
 from gbs_dist.measures.catalog import MEASURES
+from gbs_dist.output.census import coverage, sections
 from gbs_dist.output.folder import JobResult
 from gbs_dist.output.overview import counts_in_words
 from gbs_dist.output.terminal.screen import MOST_LISTED, Screen
@@ -20,13 +21,16 @@ _COLUMNS = ("worst_max", "worst_min", "average_max", "beta", "beta_star")
 def show_job(screen: Screen, job: JobResult) -> None:
     summary = job.summary
     show_tallies(screen, summary["claims"])
-    if summary["kind"] == "hunt":
+    if summary["kind"] == "census":
+        _show_census(screen, summary)
+    elif summary["kind"] == "hunt":
         _show_found(screen, summary["found"])
     else:
         _show_cells(screen, job)
     screen.say()
     for kind, style in (("skipped", ""), ("failed", "red")):
-        for one in summary[kind][:MOST_LISTED]:
+        routine = kind == "skipped" and summary["kind"] == "census"
+        for one in [] if routine else summary[kind][:MOST_LISTED]:
             screen.say(f"{kind}: {one['source']}: {one['reason']}", style)
     for one in summary["violations"][:MOST_LISTED]:
         screen.say(f"violated: {one['claim']} on {one['source']}", "red")
@@ -42,6 +46,18 @@ def show_tallies(screen: Screen, claims: Document) -> None:
         rows.append((name + " (known erratum)" * known, *counts))
     if rows:
         screen.table(("published claim", *used), rows)
+
+
+def _show_census(screen: Screen, summary: Document) -> None:
+    for section in sections(summary):
+        if section.tables:
+            screen.say()
+            screen.say(f"{section.title}. {section.note}")
+            screen.table(section.headers, section.rows)
+    screen.say()
+    screen.say(coverage(summary))
+    for first in summary["skipped"][:1]:
+        screen.say(f"Classes with {first['reason']} are skipped, and listed in summary.json.")
 
 
 def _show_found(screen: Screen, found: list[Document]) -> None:

@@ -1,0 +1,107 @@
+"""Check a conjecture on every small problem."""
+
+from __future__ import annotations
+
+import tempfile
+from dataclasses import dataclass
+
+from gbs_dist.api.folders import PathLike, census_in
+from gbs_dist.api.jobs import run
+from gbs_dist.api.workers import prepare
+from gbs_dist.census.counts import Counts
+from gbs_dist.census.scope import MAX_SIZE, Scope
+from gbs_dist.errors import InputError, WorkerError
+from gbs_dist.output.terminal.progress import Progress
+from gbs_dist.output.text import counted
+from gbs_dist.result import Result
+from gbs_dist.runtime.driver import Staffing
+from gbs_dist.studies.census import analyse_example, load_census_kernels
+from gbs_dist.studies.conjecture import Predicate, smallest_counterexample
+from gbs_dist.studies.settings import DEFAULT_MEMORY_MIB, check_workers
+
+
+@dataclass(frozen=True, repr=False)
+class Conjecture:
+    """It is true if it `holds`. Printed, it says what was found."""
+
+    counterexample: Result | None  # the smallest, with its table and witnesses
+    statement: str
+
+    @property
+    def holds(self) -> bool:
+        return self.counterexample is None
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+    def __repr__(self) -> str:
+        return self.statement
+
+
+def conjecture(
+    predicate: Predicate,
+    *,
+    tests: int | None = None,
+    hypotheses: int | None = None,
+    out: PathLike | None = None,
+    workers: int | None = None,
+    address: str | None = None,
+    install: bool = True,
+    memory: int = DEFAULT_MEMORY_MIB,
+    progress: bool = False,
+) -> Conjecture:
+    """Ask a predicate about every problem with up to that many `tests`, or `hypotheses`.
+
+    It gets a SmallProblem, always in this process. The smallest counterexample has the fewest
+    hypotheses, and then the fewest tests. `out` is a folder that keeps the census for the next
+    conjecture. The other options are those of `run`.
+
+    >>> conjecture(lambda p: p.worst_max < p.n, hypotheses=3).holds
+    True
+    """
+    scope = Scope.checked(tests, hypotheses)
+    check_workers(workers, address)
+    if not callable(predicate):
+        raise InputError(f"a conjecture is a function of a problem, not {predicate!r}")
+    if hypotheses == 1:
+        raise InputError("a conjecture is asked about problems with two hypotheses or more")
+    with Progress(progress) as display:
+        setup = prepare(load_census_kernels, memory, Staffing(), display)
+
+    def census(part: Scope) -> Counts:
+        here = part.count < MAX_SIZE and (part != scope or (workers is None and not address))
+        with tempfile.TemporaryDirectory(prefix="gbs-") as scratch:
+            job = run(
+                {"kind": "census", part.fixed: part.count},
+                scratch if out is None or part != scope else out,
+                workers=0 if here else workers,
+                address=None if here else address,
+                install=install,
+                memory=memory,
+                progress=progress,
+            )
+            for failed in job.summary["failed"]:
+                raise WorkerError(f"{failed['source']} failed: {failed['reason']}")
+            return census_in(job.folder, part).counts
+
+    # Repeating a test changes no figure, so a census of tests holds all smaller ones.
+    classes, first = 0, scope.count if scope.points_are_rows else 2
+    for part in (Scope(scope.fixed, count) for count in range(first, scope.count + 1)):
+        counts = census(part)
+        with Progress(progress) as display:
+            found = smallest_counterexample(
+                predicate, counts, setup.memory, lambda share: display.update(share, "asked")
+            )
+        if found:
+            n, width, rows = found.size
+            return Conjecture(
+                Result(analyse_example(found, setup.memory) | {"source": "counterexample"}),
+                f"The smallest counterexample has {n} hypotheses and {counted(width, 'test')}. "
+                f"Its rows are {rows}.",
+            )
+        classes += counts.classes - len(counts.skipped())
+    return Conjecture(
+        None,
+        f"There is no counterexample with {scope.fixed} <= {scope.count}: "
+        f"it holds on all {counted(classes, 'class', 'classes')} of problems.",
+    )

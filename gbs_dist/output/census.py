@@ -1,0 +1,78 @@
+"""A census's findings as tables of text, for the terminal, the report and notebooks."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from gbs_dist.claims import CLAIMS
+from gbs_dist.output.text import counted
+from gbs_dist.work import Document
+
+_EXTREMES = {
+    "worst_ratio": "largest worst_max / optimal_worst",
+    "average_ratio": "largest average_max / optimal_average",
+    "tie_gap": "largest worst_max - worst_min",
+}
+
+
+class Section(NamedTuple):
+    title: str
+    note: str
+    headers: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+    tables: list[str]  # the rows of each line's example, if they have one
+
+
+def coverage(summary: Document) -> str:
+    fixed = "tests" if "tests" in summary else "hypotheses"
+    scope = f"The census of {fixed} = {summary[fixed]}"
+    if not summary["complete"]:
+        return f"{scope} is not complete: its findings are only those of the classes so far."
+    return (
+        f"{scope} is complete: it has the {counted(summary['classes'], 'class', 'classes')} that "
+        f"Burnside's lemma gives, and they hold all {summary['sets']:,} sets."
+    )
+
+
+def _finding(one: Document) -> str:
+    if "claim" in one:
+        known = (
+            one["verdict"] == "violated" and one["claim"] in CLAIMS and CLAIMS[one["claim"]].erratum
+        )
+        return f"{one['claim']} is {one['verdict']}" + " (known erratum)" * known
+    if one["objective"] in _EXTREMES:
+        return f"{_EXTREMES[one['objective']]}: {one['value']}"
+    return f"{one['objective']} is never tight; at best {one['value']} of the way"
+
+
+def sections(summary: Document) -> list[Section]:
+    found, splits = [*summary["extremes"], *summary["examples"]], summary["least_beta_star"]
+    names, by_n = ("c", "alpha", "beta", "beta_star"), summary["worst_max_by_n"]
+    depths = sorted({depth for counts in by_n.values() for depth in counts}, key=int)
+    listed = [
+        Section(
+            "Extremes, violations and tight cases",
+            "Each table has the fewest hypotheses, and then the fewest tests.",
+            ("finding", "classes", "smallest table"),
+            [(_finding(one), f"{one['classes']:,}", one["table"]) for one in found],
+            [one["rows"] for one in found],
+        ),
+        Section(
+            "The least beta_star for each c and alpha",
+            "Where it equals beta, the lemma's constant cannot be improved.",
+            (*names[:3], "least beta_star", "classes", "smallest table"),
+            [(*map(one.get, names), f"{one['classes']:,}", one["table"]) for one in splits],
+            [one["rows"] for one in splits],
+        ),
+        Section(
+            "Classes by n and worst_max",
+            "distribution.csv has the joint distribution of all measures.",
+            ("n", *depths),
+            [
+                (n, *(f"{counts[depth]:,}" if depth in counts else "" for depth in depths))
+                for n, counts in by_n.items()
+            ],
+            [],
+        ),
+    ]
+    return [section for section in listed if section.rows]

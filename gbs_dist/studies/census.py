@@ -1,0 +1,134 @@
+"""A census as a cell. Its shards are ranges of masks, and last the tables that it will show."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from gbs_dist.census.counts import MEASURES, Case, Counts
+from gbs_dist.census.findings import findings, table_name, tables_of
+from gbs_dist.census.scope import Scope, problem_of
+from gbs_dist.engine.census import KEY_FIELDS, Counter
+from gbs_dist.engine.jit import Words, one_process_at_a_time
+from gbs_dist.measures.catalog import DEFAULT
+from gbs_dist.result import Result
+from gbs_dist.studies.analysis import Analysis, ProblemCell, load_kernels
+from gbs_dist.studies.settings import CENSUS_SETTINGS
+from gbs_dist.work import Budget, Document, Shard, Taker
+
+_WORK_A_CLASS = 1000
+
+
+@cache
+def load_census_kernels() -> None:
+    load_kernels(DEFAULT)
+    with one_process_at_a_time():
+        Counter(1, True, 1 << 16).count(0, 1, 1)
+
+
+def analyse_example(case: Case, memory: int) -> Document:
+    """The result of a case's table by the usual searches, with witnesses. They must agree."""
+    analysis = Analysis(table_name(case.example), problem_of(case.example), CENSUS_SETTINGS)
+    result = Result(analysis.result(analysis.finish(memory), None))
+    if any(result[name] != case.figures[name] for name in MEASURES):
+        raise ArithmeticError(f"the census and the searches disagree on the rows {case.example}")
+    return result.document
+
+
+@dataclass
+class _Desk:
+    scope: Scope
+    memory: int
+
+    @cached_property
+    def counter(self) -> Counter:
+        return Counter(self.scope.count, self.scope.points_are_rows, self.memory)
+
+
+@dataclass(frozen=True, order=True)
+class _Range:
+    start: int
+    end: int
+
+    def run(self, desk: _Desk, budget: Budget) -> tuple[int, Words]:
+        """Where it stopped, and the counts up to there."""
+        at, quantum = self.start, max(1, budget.quantum // _WORK_A_CLASS)
+        while True:
+            before, at = at, desk.counter.count(at, self.end, quantum)
+            if at in (before, self.end) or budget.spent:
+                return at, desk.counter.collect()
+
+
+@dataclass(frozen=True)
+class _Closing:
+    counts: Counts
+
+    def run(self, desk: _Desk, budget: Budget) -> list[Document]:
+        self.counts.check_complete()
+        cases = self.counts.cases()
+        by_rows = {case.example: case for case in cases}
+        shown = tables_of(findings(cases)).values()
+        return [analyse_example(by_rows[rows], desk.memory) for rows in shown]
+
+
+class Census:
+    def __init__(self, scope: Scope, saved: Document) -> None:
+        stored = saved.get("census")
+        self._counts = Counts.read(stored) if stored else Counts(scope, KEY_FIELDS)
+        left = stored["left"] if stored else [(0, scope.sets)]
+        self._left, self._out = [_Range(*ends) for ends in left], set[_Range]()
+        self._closing = False
+        self._examples: list[Document] | None = None
+
+    @property
+    def done(self) -> bool:
+        return self._examples is not None
+
+    @property
+    def progress(self) -> float:
+        return self._counts.classes / self._counts.scope.classes
+
+    def workspace(self, memory: int) -> _Desk:
+        return _Desk(self._counts.scope, memory)
+
+    def take(self, taker: Taker) -> Shard | None:
+        if not self._left:
+            if self._out or self._closing:
+                return None
+            self._closing = True
+            return _Closing(self._counts)
+        # Classes lie very unevenly among the masks, so a range is halved whenever it is the last.
+        shard = self._left.pop()
+        if (
+            not (self._left or taker.alone)
+            and (middle := (shard.start + shard.end) // 2) > shard.start
+        ):
+            shard, self._left = _Range(shard.start, middle), [_Range(middle, shard.end)]
+        self._out.add(shard)
+        return shard
+
+    def fold(
+        self, shard: _Range | _Closing, answer: tuple[int, Words] | list[Document], elapsed: float
+    ) -> None:
+        if isinstance(answer, list):
+            self._examples = answer
+            return
+        assert isinstance(shard, _Range)
+        self._out.remove(shard)
+        self._counts.add(answer[1].tolist())
+        if answer[0] < shard.end:
+            self._left.append(_Range(answer[0], shard.end))
+
+    def save(self, elapsed: float) -> Document:
+        """Under one key, so that no mix of two runs' saves can count a class twice."""
+        left = [[one.start, one.end] for one in sorted([*self._left, *self._out])]
+        return {"census": self._counts.write() | {"left": left}}
+
+    def result(self, elapsed: float, stopped: str | None) -> Document:
+        return self.save(elapsed) | {"stopped": stopped, "examples": self._examples or []}
+
+
+class CensusCell(ProblemCell):
+    def open(self) -> Census:
+        assert isinstance(self.source, Scope)
+        return Census(self.source, self.saved)
