@@ -3,7 +3,7 @@
 import sys
 
 import gbs_dist
-from benchmarks import greed, peers, scaling, sizes
+from benchmarks import census, greed, peers, scaling, sizes
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -15,6 +15,7 @@ BENCHMARKS = {
         peers.lp_search,
         greed.optimal_trees,
         greed.hunt,
+        census.census,
         sizes.commands,
         sizes.stages,
         sizes.reach,

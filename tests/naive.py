@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
+from itertools import combinations, permutations, product
 
 
 def rows_of(problem):
@@ -177,3 +177,17 @@ def everything(table):
     figures["beta_star"] = beta_star(tuple(table))
     beta_star.cache_clear()
     return figures
+
+
+def classes(size):
+    """Every set of points of a cube, once for each order of the coordinates, with its orbit."""
+    points, seen = list(product((0, 1), repeat=size)), set()
+    for count in range(len(points) + 1):
+        for chosen in combinations(points, count):
+            if frozenset(chosen) not in seen:
+                orbit = {
+                    frozenset(tuple(point[at] for at in order) for point in chosen)
+                    for order in permutations(range(size))
+                }
+                seen |= orbit
+                yield list(chosen), len(orbit)

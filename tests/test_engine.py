@@ -210,6 +210,7 @@ def test_an_unwritable_cache_is_replaced_by_a_private_folder(tmp_path):
 
 def test_with_bounds_checks_on():
     chosen = "around_a_word or any_order or full_memo or spread_over or level_must_fall or corner"
+    chosen += " or size_five"
     line = [
         sys.executable,
         "-m",
@@ -219,6 +220,7 @@ def test_with_bounds_checks_on():
         "no:cacheprovider",
         "tests/test_engine.py",
         "tests/test_measures.py",
+        "tests/test_census.py",
         "-k",
         chosen,
     ]

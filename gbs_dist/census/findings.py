@@ -75,11 +75,12 @@ def _depths(cases: Sequence[Case]) -> Document:
     return {n: dict(counts) for n, counts in found.items()}
 
 
-def findings(cases: Sequence[Case]) -> Document:
-    """On every claim that is about all problems."""
+def findings(cases: Sequence[Case], claims: Iterable[str] = CLAIMS) -> Document:
+    """On those of the claims that are about all problems."""
     found: Document = {"claims": {}, "violations": [], "examples": []}
     found["extremes"] = [_extreme(cases, name, _DEPTHS) for name in DEPTH_OBJECTIVES if cases]
-    for name, claim in CLAIMS.items():
+    for name in claims:
+        claim = CLAIMS[name]
         if claim.families or claim.figure not in MEASURES or not cases:
             continue
         judged = _by_verdict(cases, claim)
@@ -100,7 +101,9 @@ def tables_of(found: Document) -> dict[str, str]:
     return {one["table"]: one["rows"] for key in _WITH_TABLES for one in found[key]}
 
 
-def census_summary(scope: Scope, cases: Sequence[Case], skipped: Sequence[Document]) -> Document:
+def census_summary(
+    scope: Scope, cases: Sequence[Case], skipped: Sequence[Document], claims: Iterable[str] = CLAIMS
+) -> Document:
     """With the keys of a grid's summary, for which each class is a cell."""
     exact = sum(case.classes for case in cases)
     classes = exact + len(skipped)
@@ -118,6 +121,6 @@ def census_summary(scope: Scope, cases: Sequence[Case], skipped: Sequence[Docume
         "pending": scope.classes - classes,
         "resumed": 0,
         "failed": [],
-        **findings(cases),
+        **findings(cases, claims),
         "skipped": list(skipped),
     }

@@ -42,9 +42,10 @@ def _add_test(table: Table, answers: int) -> Table:
 
 @inline
 def _table(taking: _Taking, mask: int, flip: int) -> Table:
-    table = Table(
-        taking.space, 0, popcount(mask) if taking.points_are_rows else taking.dimension, 0
-    )
+    rows = popcount(mask) if taking.points_are_rows else taking.dimension
+    table = Table(taking.space, 0, rows, 0)
+    for row in range(rows):
+        table.space[row] = row
     if not taking.points_are_rows:
         while mask:
             table = _add_test(table, lowest_bit(mask))

@@ -17,14 +17,14 @@ def check_census(
 ) -> None:
     cases = [Case.from_row(row) for row in rows]
     scope = Scope.named_in(summary)
-    for key, value in census_summary(scope, cases, summary["skipped"]).items():
+    # Only the claims that it names, since a later release may know more.
+    for key, value in census_summary(scope, cases, summary["skipped"], summary["claims"]).items():
         if key not in ("resumed", "failed"):
             expect(summary[key] == value, f"{key} does not follow from the distribution")
     expect(summary["complete"] or summary["pending"] > 0, "its classes and sets do not add up")
     tables, figures = tables_of(summary), {case.example: case.figures for case in cases}
-    if results:
-        expect([one.source for one in results] == list(tables), "its tables are not the results'")
     for result in results:
+        expect(result.source in tables, f"it does not name {result.source}")
         shown = tables[result.source]
         same_table = result.problem().digest == problem_of(shown).digest
         expect(

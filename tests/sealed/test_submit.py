@@ -87,6 +87,13 @@ def test_a_cancelled_job_and_a_killed_driver_both_resume(cluster, job, expected,
     assert sum(result["stopped"] is None for result in solved) == 13
 
 
+def test_a_census_comes_back_whole(cluster, tmp_path):
+    census = {"kind": "census", "hypotheses": 4}
+    here = gbs_dist.run(census, tmp_path / "here", workers=0)
+    fetched = submit(cluster, census).follow(tmp_path / "fetched")
+    assert fetched.summary == here.summary and findings(fetched) == findings(here)
+
+
 def test_a_damaged_download_is_not_used(cluster, tmp_path, monkeypatch):
     remote = submit(cluster, {"grid": [{"family": "three_points"}]})
     assert remote.follow(tmp_path / "whole").summary["exact"] == 1
