@@ -160,6 +160,8 @@ def test_the_trivial_bound_is_found_violated(tmp_path, cli):
     page = (tmp_path / "report.html").read_text()
     assert found["table"] in page and "least beta_star" in page and "2,986" in page
     assert found["table"] in job._repr_html_()
+    status, out, _ = cli("verify", tmp_path)
+    assert status == 0 and "Verified 20 results" in out and "rest on exhaustive search." in out
     gbs_dist.report(tmp_path)
     assert (tmp_path / "report.html").read_text() == page
     assert census(tmp_path, tests=4).summary == job.summary | {"resumed": 3984}

@@ -48,13 +48,16 @@ def _cycles(order: tuple[int, ...]) -> int:
     return cycles
 
 
-def table_of(rows: str) -> NDArray[np.bool_]:
-    """From the text that a census keeps a table as: a word of 0 and 1 for each row."""
-    return np.array([[answer == "1" for answer in row] for row in rows.split()])
+@cache
+def _points(size: int) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """Each point's bit in a mask, and its answers, which are its binary digits."""
+    points = np.arange(1 << size)
+    return 1 << points, points[:, None] >> np.arange(size)[::-1] & 1 == 1
 
 
 def problem_of(rows: str) -> Problem:
-    table = table_of(rows)
+    """From the text that `Scope.rows` gives."""
+    table = np.array([[answer == "1" for answer in row] for row in rows.split()])
     return Problem.from_table(table, [f"h{row + 1}" for row in range(len(table))], Numbered("t{}"))
 
 
@@ -117,12 +120,22 @@ class Scope:
     def build(self) -> Problem:
         return problem_of(self.rows(self.sets - 1))
 
+    def table(self, mask: int) -> NDArray[np.bool_]:
+        """The table of a set, without repeated tests."""
+        bits, answers = _points(self.count)
+        chosen = answers.compress(bits & mask, axis=0)
+        if not self.points_are_rows:
+            return chosen.T
+        cells = chosen.tobytes()
+        tests = [cells[test :: self.count] for test in range(self.count)]
+        firsts = [tests.index(test) for test in dict.fromkeys(tests)]
+        return chosen if len(firsts) == self.count else chosen[:, firsts]
+
     def rows(self, mask: int) -> str:
-        """The table of a set, without repeated tests.
+        """The same as text, with a word of 0 and 1 for each row.
 
         >>> Scope("tests", 2).rows(0b1011), Scope("hypotheses", 2).rows(0b1011)
         ('00 01 11', '001 011')
         """
-        points = [f"{at:0{self.count}b}" for at in range(mask.bit_length()) if mask >> at & 1]
-        tests = dict.fromkeys(zip(*points, strict=True)) if self.points_are_rows else points
-        return " ".join(map("".join, zip(*tests, strict=True)))
+        digits = self.table(mask) + np.uint8(ord("0"))
+        return b" ".join(map(bytes, digits)).decode().strip()

@@ -60,7 +60,7 @@ def sections(summary: Document) -> list[Section]:
         Section(
             "The least beta_star for each c and alpha",
             "Where it equals beta, the lemma's constant cannot be improved.",
-            (*names[:3], "least beta_star", "classes", "smallest table"),
+            (*names[:3], "least beta_star", "attained by", "smallest table"),
             [(*map(one.get, names), f"{one['classes']:,}", one["table"]) for one in splits],
             [one["rows"] for one in splits],
         ),

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbs_dist.census.counts import FIGURES, Case, Counts, Key
-from gbs_dist.census.scope import Scope, table_of
+from gbs_dist.census.scope import Scope
 from gbs_dist.engine.census import Counter
 from gbs_dist.errors import InputError
 
@@ -79,7 +79,7 @@ class SmallProblem:
     def table(self) -> NDArray[np.bool_]:
         """A row for each hypothesis, and a column for each distinct test."""
         self._table_read = True
-        return table_of(self._scope.rows(self._mask))
+        return self._scope.table(self._mask)
 
     def __repr__(self) -> str:
         figures = ", ".join(f"{name}={getattr(self, name)}" for name in FIGURES)

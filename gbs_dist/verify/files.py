@@ -37,7 +37,7 @@ def _lines(path: Path) -> Iterator[Document]:
 
 
 def _folder(folder: Path) -> Iterator[Verification]:
-    """Each result, and then, only if they fail, the files that sum the results up."""
+    """Each result, and then the files that sum them up, if there is something to say of those."""
     sums = Verification(str(folder))
     tally, summary = Tally(), _parse(read_text(folder / SUMMARY), folder / SUMMARY)
     with (
@@ -63,9 +63,13 @@ def _folder(folder: Path) -> Iterator[Verification]:
         if summary["kind"] == "census":
             results = list(map(Result, _lines(folder / RESULTS)))
             check_census(summary, _distribution(folder / DISTRIBUTION), results)
+            sums.caveat = (
+                "The census's summary follows from its distribution. Apart from these results, "
+                "the figures of its classes rest on exhaustive search."
+            )
         else:
             _check_tally(summary, tally)
-    if sums.faults:
+    if sums.faults or sums.caveat:
         yield sums
 
 

@@ -20,7 +20,7 @@ class Progress:
         self._screen = Screen(stderr=True) if enabled else None
         self._live: Live | None = None
         self._started = self._printed = time.perf_counter()
-        self._first: float | None = None
+        self._first: tuple[float, float] | None = None  # a share, and when it was reached
 
     def note(self, text: str) -> None:
         if self._screen:
@@ -28,13 +28,15 @@ class Progress:
 
     def update(self, share: float, what: str, time_limit: float | None = None) -> None:
         now = time.perf_counter()
-        if self._first is None:  # what was resumed, or went on starting, says nothing of the pace
-            self._first, self._started, self._printed = share, now, now
+        if self._first is None:
+            self._started = self._printed = now
+        if self._first is None or self._first[0] == 0:
+            self._first = share, now  # what was resumed, or went on starting, sets no pace
         if self._screen is None or now - self._started < _QUIET_SECONDS:
             return
-        text = (
-            f"{share:.0%} {what}, {self._estimate(share - self._first, 1 - share, now, time_limit)}"
-        )
+        gained, taken = share - self._first[0], now - self._first[1]
+        left = taken * (1 - share) / gained if gained > 1e-9 else float("inf")
+        text = f"{share:.0%} {what}, {self._estimate(left, now, time_limit)}"
         if self._screen.console.is_terminal:
             line = Table.grid(padding=(0, 1))
             line.add_row(ProgressBar(1, share, width=24), text)
@@ -51,9 +53,8 @@ class Progress:
             self._printed = now
             self._screen.say(text)
 
-    def _estimate(self, gained: float, left: float, now: float, time_limit: float | None) -> str:
+    def _estimate(self, seconds: float, now: float, time_limit: float | None) -> str:
         elapsed = now - self._started
-        seconds = elapsed * left / gained if gained > 1e-9 else float("inf")
         if time_limit and seconds > time_limit - elapsed:
             return f"time limit in {timedelta(seconds=round(max(0, time_limit - elapsed)))}"
         return (

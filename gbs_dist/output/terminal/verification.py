@@ -18,8 +18,12 @@ def show_verifications(screen: Screen, reports: Iterable[Verification]) -> bool:
     """Return whether all passed."""
     tallies: dict[tuple[str, str], Counter[str]] = {}
     results = refused = 0
-    last = None
-    for last in reports:
+    last, of_census = None, ""
+    for report in reports:
+        if report.caveat and not report.faults:
+            of_census = report.caveat
+            continue
+        last = report
         results, refused = results + 1, refused + bool(last.faults)
         for fault in last.faults:
             screen.say(f"{last.source}: {fault}", "red")
@@ -48,4 +52,6 @@ def show_verifications(screen: Screen, reports: Iterable[Verification]) -> bool:
         screen.table(("measure", "bound", *_GROUNDS.values()), counts)
         screen.say()
         screen.say(f"Verified {counted(results, 'result')}: every witness checks.{caveat}", "bold")
+    if of_census and not refused:
+        screen.say(of_census)
     return not refused
