@@ -71,6 +71,15 @@ def test_progress_gives_an_estimate(monkeypatch, capsys):
     )
 
 
+def test_what_was_resumed_sets_no_pace(monkeypatch, capsys):
+    clock = iter([0, 0, 5, 25])
+    monkeypatch.setattr(progress.time, "perf_counter", lambda: next(clock))
+    with progress.Progress(True) as display:
+        for share in (0, 0.5, 0.6):
+            display.update(share, "done")
+    assert capsys.readouterr().err == "60% done, about 0:01:20 left\n"
+
+
 def test_only_a_violation_that_is_no_erratum_gives_status_1(cli, monkeypatch):
     assert cli("analyze", "sorting:items=3")[0] == 0
     false = replace(CLAIMS["ml-lemma-3.1"], stated=lambda _: Fraction(1, 2))
