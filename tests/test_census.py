@@ -1,10 +1,12 @@
 import csv
 import json
 import shutil
+import signal
 from collections import Counter, defaultdict
 from fractions import Fraction
 from functools import cache
 from itertools import islice
+from math import log2
 
 import msgpack
 import naive
@@ -19,7 +21,9 @@ from gbs_dist.census.scope import Scope, count_classes
 from gbs_dist.claims import CLAIMS, judge
 from gbs_dist.claims.claim import Claim
 from gbs_dist.engine import census as kernels
+from gbs_dist.runtime import worker
 from gbs_dist.runtime.journal import Journal, read_records
+from gbs_dist.studies import conjecture as conjectures
 from gbs_dist.studies.census import Census, analyse_example
 
 A003180 = {1: 4, 2: 12, 3: 80, 4: 3984, 5: 37_333_248, 6: 25_626_412_338_274_304}
@@ -240,7 +244,28 @@ def test_an_unfinished_census_is_reported_as_such_and_resumes(tmp_path):
     page = gbs_dist.report(tmp_path)[0].read_text()
     assert "is not complete" in page and "not reached" in page and "census/" in page
     assert next(gbs_dist.plan({"kind": "census", "tests": 4}, tmp_path)).status == "begun"
-    assert census(tmp_path, workers=2, tests=4).summary == whole
+    resumed = census(tmp_path, workers=2, tests=4).summary
+    assert resumed == whole | {"resumed": round(3984 * reducer.progress)}
+
+
+def test_an_interrupted_census_says_so_and_leaves_no_table_behind(tmp_path, cli, monkeypatch):
+    def fold_then_interrupt(self, *arguments, fold=Census.fold):
+        fold(self, *arguments)
+        signal.raise_signal(signal.SIGINT)
+
+    with monkeypatch.context() as patch, pytest.raises(gbs_dist.Interrupted) as stop:
+        patch.setattr(Census, "fold", fold_then_interrupt)
+        patch.setattr(worker, "drive", lambda *_: None)  # so that the driver does the folding
+        census(tmp_path, hypotheses=5)
+    summary = stop.value.result.summary
+    assert not summary["complete"] and summary["classes"] + summary["pending"] == A003180[5]
+    status, out, _ = cli("verify", tmp_path)
+    assert status == 0 and "NOT complete" in out
+    census(tmp_path, tests=4)
+    (changed := next(tmp_path.glob("census/8x4*"))).write_text("mine")
+    job = census(tmp_path, tests=2)
+    kept = {tmp_path / one.source for one in job.results()} | {changed}
+    assert set(tmp_path.glob("census/*")) == kept
 
 
 def edit_line(folder, edit):
@@ -257,9 +282,21 @@ def edit_summary(folder, edit):
     (folder / "summary.json").write_text(json.dumps(summary))
 
 
+def edit_folder(folder, edit):
+    edit(folder)
+
+
+def drop_results(folder):
+    (folder / "results.jsonl").write_text("")
+    (folder / "results.csv").write_text((folder / "results.csv").read_text().splitlines()[0])
+
+
 @pytest.mark.parametrize(
     ("change", "edit"),
     [
+        (edit_folder, drop_results),
+        (edit_folder, lambda folder: shutil.rmtree(folder / "census")),
+        (edit_folder, lambda folder: shutil.copy(*sorted(folder.glob("census/*"))[:2])),
         (edit_line, lambda lines: lines.pop()),
         (edit_line, lambda lines: lines[9].update(sets="1000")),
         (edit_line, lambda lines: lines[0].update(beta_reached="1/9")),
@@ -287,6 +324,7 @@ def test_a_stored_census_opens_and_resumes_also_once_there_are_more_claims(tmp_p
         fresh = census(tmp_path / status, **size)
         assert list(census(tmp_path, **size).distribution()) == list(fresh.distribution())
         assert not any(report.faults for report in gbs_dist.verify_results(tmp_path))
+    assert "It does not judge later." in list(gbs_dist.verify_results(stored))[-1].caveat
 
 
 @pytest.mark.parametrize(
@@ -356,6 +394,21 @@ def test_a_conjecture_is_asked_once_for_equal_figures_and_keeps_its_census(tmp_p
     assert len(asked) == len(list(gbs_dist.load(tmp_path).distribution())) < 400
     monkeypatch.setattr(Census, "take", None)
     assert not gbs_dist.conjecture(lambda p: len(range(p.n)) < 16, tests=4, out=tmp_path)
+    with pytest.raises(InputError, match="another job"):
+        gbs_dist.conjecture(lambda p: True, tests=3, out=tmp_path)
+
+
+def test_tables_are_listed_only_until_those_that_were_read_are_done(monkeypatch):
+    monkeypatch.setattr(conjectures, "_CLASSES_AT_A_TIME", 1)
+    told, counts = [], Counts(Scope("tests", 4), kernels.KEY_FIELDS)
+    (counter := kernels.Counter(4, True, MEMORY)).count(0, 1 << 16, 10**6)
+    counts.add(counter.collect().tolist())
+    found = conjectures.ask_about_all(
+        lambda p: p.n > 3 or p.table.any(), counts, MEMORY, told.append
+    )
+    assert found == (None, True) and 0 < told[-1] < 0.5
+    assert "order of rows" in str(gbs_dist.conjecture(lambda p: p.table.any(), tests=2))
+    assert "order of rows" not in str(gbs_dist.conjecture(lambda p: p["k"] <= p["n"], tests=2))
 
 
 def test_a_conjecture_with_a_fault():
@@ -363,10 +416,16 @@ def test_a_conjecture_with_a_fault():
         (lambda p: None, "returns True or False, not None"),
         (lambda p: p.beta_star <= 1 / 2 and p.beta_star != 1 / 3, r"write Fraction\(1, 3\)"),
         (lambda p: 1 / 3 <= p.beta_star, "too close"),  # noqa: SIM300
+        (lambda p: p.worst_max / p.optimal_worst <= 4 / 3, "too close"),
+        (lambda p: abs(Fraction(1) - 2 * -p.c) ** 1 != 5 / 3, "too close"),
+        (lambda p: 1 / (p.k + 2) >= 1 / 5 or p.k > 3, "too close"),
         ("p.k < 3", "a function"),
     ):
         with pytest.raises(InputError, match=message):
-            gbs_dist.conjecture(predicate, tests=3)
+            gbs_dist.conjecture(predicate, tests=4)
+    assert gbs_dist.conjecture(
+        lambda p: p.c in {0, p.c} and p.worst_max >= log2(p.n) - 0.1, tests=4
+    )
     with pytest.raises(ZeroDivisionError, match="asked about SmallProblem\\('0 1', n=2"):
         gbs_dist.conjecture(lambda p: 1 / p.c > 0, tests=3)
     with pytest.raises(InputError, match="two hypotheses or more"):

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 from gbs_dist.api.folders import PathLike, census_in
 from gbs_dist.api.jobs import run
+from gbs_dist.api.reports import load
 from gbs_dist.api.workers import prepare
 from gbs_dist.census.counts import Counts
 from gbs_dist.census.scope import MAX_SIZE, Scope
 from gbs_dist.errors import InputError, WorkerError
 from gbs_dist.output.terminal.progress import Progress
 from gbs_dist.output.text import counted
-from gbs_dist.result import Result
+from gbs_dist.result import JOURNAL, SUMMARY, Result
 from gbs_dist.runtime.driver import Staffing
 from gbs_dist.studies.census import analyse_example, load_census_kernels
-from gbs_dist.studies.conjecture import Predicate, smallest_counterexample
+from gbs_dist.studies.conjecture import Predicate, ask_about_all
 from gbs_dist.studies.settings import DEFAULT_MEMORY_MIB, check_workers
+
+_ORDER = " That assumes that the order of rows and tests makes no difference to the predicate."
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,6 +40,15 @@ class Conjecture:
 
     def __repr__(self) -> str:
         return self.statement
+
+
+def _kept_census(folder: Path, scope: Scope) -> Counts | None:
+    """If the folder has it whole. Otherwise it must not hold the results of another job."""
+    if (folder / JOURNAL).is_file() and (taken := census_in(folder, scope)).ended:
+        return taken.counts
+    if (folder / SUMMARY).is_file() and load(folder).summary.get(scope.fixed) != scope.count:
+        raise InputError(f"{folder} holds the results of another job: choose another folder")
+    return None
 
 
 def conjecture(
@@ -69,11 +82,14 @@ def conjecture(
         setup = prepare(load_census_kernels, memory, Staffing(), display)
 
     def census(part: Scope) -> Counts:
+        kept = Path(out) if out is not None and part == scope else None
+        if kept and (counts := _kept_census(kept, part)):
+            return counts
         here = part.count < MAX_SIZE and (part != scope or (workers is None and not address))
         with tempfile.TemporaryDirectory(prefix="gbs-") as scratch:
             job = run(
                 {"kind": "census", part.fixed: part.count},
-                scratch if out is None or part != scope else out,
+                kept or scratch,
                 workers=0 if here else workers,
                 address=None if here else address,
                 install=install,
@@ -85,23 +101,24 @@ def conjecture(
             return census_in(job.folder, part).counts
 
     # Repeating a test changes no figure, so a census of tests holds all smaller ones.
-    classes, first = 0, scope.count if scope.points_are_rows else 2
+    classes, caveat, first = 0, "", scope.count if scope.points_are_rows else 2
     for part in (Scope(scope.fixed, count) for count in range(first, scope.count + 1)):
         counts = census(part)
         with Progress(progress) as display:
-            found = smallest_counterexample(
+            found, table_read = ask_about_all(
                 predicate, counts, setup.memory, lambda share: display.update(share, "asked")
             )
+        caveat = _ORDER if table_read else caveat
         if found:
             n, width, rows = found.size
             return Conjecture(
                 Result(analyse_example(found, setup.memory) | {"source": "counterexample"}),
                 f"The smallest counterexample has {n} hypotheses and {counted(width, 'test')}. "
-                f"Its rows are {rows}.",
+                f"Its rows are {rows}.{caveat}",
             )
         classes += counts.classes - len(counts.skipped())
     return Conjecture(
         None,
         f"There is no counterexample with {scope.fixed} <= {scope.count}: "
-        f"it holds on all {counted(classes, 'class', 'classes')} of problems.",
+        f"it holds on all {counted(classes, 'class', 'classes')} of problems.{caveat}",
     )

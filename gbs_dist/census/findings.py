@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
@@ -10,20 +9,21 @@ from fractions import Fraction
 from gbs_dist.bounds import Bounds
 from gbs_dist.census.counts import MEASURES, Case
 from gbs_dist.census.scope import Scope
+from gbs_dist.census.tables import table_name
 from gbs_dist.claims import CLAIMS, judge
 from gbs_dist.claims.claim import VERDICTS, Claim
 from gbs_dist.claims.objectives import DEPTH_OBJECTIVES, objective_value
-from gbs_dist.result import EXAMPLES, FORMAT
+from gbs_dist.result import FORMAT
 from gbs_dist.work import Document
 
 _DEPTHS = ("worst_max", "worst_min", "average_max", "optimal_worst", "optimal_average")
 _WITH_TABLES = ("examples", "extremes", "least_beta_star")
 
 
-def table_name(rows: str) -> str:
-    """By content, so that a file from an earlier run never stands for another table."""
-    listed, mark = rows.split(), hashlib.sha256(rows.encode()).hexdigest()[:8]
-    return f"{EXAMPLES}/{len(listed)}x{len(listed[0])}-{mark}.csv"
+def general_claims() -> list[str]:
+    return [
+        claim.id for claim in CLAIMS.values() if not claim.families and claim.figure in MEASURES
+    ]
 
 
 def _grouped(cases: Iterable[Case], names: Sequence[str]) -> Iterable[list[Case]]:
@@ -75,15 +75,11 @@ def _depths(cases: Sequence[Case]) -> Document:
     return {n: dict(counts) for n, counts in found.items()}
 
 
-def findings(cases: Sequence[Case], claims: Iterable[str] = CLAIMS) -> Document:
-    """On those of the claims that are about all problems."""
+def findings(cases: Sequence[Case], claims: Iterable[str]) -> Document:
     found: Document = {"claims": {}, "violations": [], "examples": []}
     found["extremes"] = [_extreme(cases, name, _DEPTHS) for name in DEPTH_OBJECTIVES if cases]
-    for name in claims:
-        claim = CLAIMS[name]
-        if claim.families or claim.figure not in MEASURES or not cases:
-            continue
-        judged = _by_verdict(cases, claim)
+    for name in claims if cases else ():
+        judged = _by_verdict(cases, claim := CLAIMS[name])
         found["claims"][name] = {one: _smallest(judged[one])["classes"] for one in judged}
         for verdict in ("violated", "tight"):
             if verdict in judged:
@@ -102,7 +98,7 @@ def tables_of(found: Document) -> dict[str, str]:
 
 
 def census_summary(
-    scope: Scope, cases: Sequence[Case], skipped: Sequence[Document], claims: Iterable[str] = CLAIMS
+    scope: Scope, cases: Sequence[Case], skipped: Sequence[Document], claims: Iterable[str]
 ) -> Document:
     """With the keys of a grid's summary, for which each class is a cell."""
     exact = sum(case.classes for case in cases)

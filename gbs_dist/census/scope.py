@@ -107,11 +107,11 @@ class Scope:
 
     @property
     def label(self) -> str:
-        return f"census:{self.fixed}={self.count}"
+        return f"{self.identity} ({self.classes:,} classes)"
 
     @property
     def identity(self) -> str:
-        return self.label
+        return f"census:{self.fixed}={self.count}"
 
     def size(self) -> tuple[int, int]:
         points = 1 << self.count

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gbs_dist.census.counts import Case, Counts
-from gbs_dist.census.findings import census_summary
+from gbs_dist.census.findings import census_summary, general_claims
 from gbs_dist.census.scope import Scope
 from gbs_dist.result import Result
 from gbs_dist.work import Document
@@ -20,20 +20,28 @@ def stored_counts(record: Document) -> Document | None:
 
 class Taken(NamedTuple):
     counts: Counts
-    examples: Sequence[Result] = ()  # once it has ended
+    resumed: int = 0  # classes that its last run began with
     failure: str | None = None
+    ended: bool = False
+    examples: Sequence[Result] = ()  # once it has ended
+    claims: Sequence[str] = ()  # then, those that were known
 
     @classmethod
     def latest(cls, scope: Scope, records: Iterable[Document]) -> Taken:
         """From its own records: its result, or else what it last saved."""
-        stored = failure = None
+        stored, failure, resumed = None, None, 0
         for record in records:
-            if (result := record.get("result")) and result["stopped"] is None:
-                return cls(Counts.read(result["census"]), list(map(Result, result["examples"])))
             stored, failure = stored_counts(record) or stored, record.get("failed")
-        return cls(Counts.read(stored) if stored else Counts(scope, ("n",)), (), failure)
+            resumed = (result := record.get("result", {})).get("resumed", 0)
+            if stored and result and result["stopped"] is None:
+                examples = list(map(Result, result["examples"]))
+                return cls(Counts.read(stored), resumed, None, True, examples, result["claims"])
+        return cls(Counts.read(stored) if stored else Counts(scope, ("n",)), resumed, failure)
 
     def summary(self, cases: Sequence[Case]) -> Document:
-        scope = self.counts.scope
-        failed = [{"source": scope.label, "reason": self.failure}] if self.failure else []
-        return census_summary(scope, cases, self.counts.skipped()) | {"failed": failed}
+        scope, claims = self.counts.scope, self.claims if self.ended else general_claims()
+        return census_summary(scope, cases, self.counts.skipped(), claims) | {
+            "complete": self.ended,
+            "resumed": self.resumed,
+            "failed": [{"source": scope.label, "reason": self.failure}] if self.failure else [],
+        }

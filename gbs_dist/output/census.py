@@ -34,7 +34,7 @@ def coverage(summary: Document) -> str:
     )
 
 
-def _finding(one: Document) -> str:
+def _finding(one: Document, complete: bool) -> str:
     if "claim" in one:
         known = (
             one["verdict"] == "violated" and one["claim"] in CLAIMS and CLAIMS[one["claim"]].erratum
@@ -42,7 +42,8 @@ def _finding(one: Document) -> str:
         return f"{one['claim']} is {one['verdict']}" + " (known erratum)" * known
     if one["objective"] in _EXTREMES:
         return f"{_EXTREMES[one['objective']]}: {one['value']}"
-    return f"{one['objective']} is never tight; at best {one['value']} of the way"
+    never = "never tight" if complete else "not tight so far"
+    return f"{one['objective']} is {never}; at best {one['value']} of the way"
 
 
 def sections(summary: Document) -> list[Section]:
@@ -54,7 +55,10 @@ def sections(summary: Document) -> list[Section]:
             "Extremes, violations and tight cases",
             "Each table has the fewest hypotheses, and then the fewest tests.",
             ("finding", "classes", "smallest table"),
-            [(_finding(one), f"{one['classes']:,}", one["table"]) for one in found],
+            [
+                (_finding(one, summary["complete"]), f"{one['classes']:,}", one["table"])
+                for one in found
+            ],
             [one["rows"] for one in found],
         ),
         Section(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,14 +13,13 @@ from typing import Any, TextIO
 
 from gbs_dist.census.counts import COLUMNS, MEASURES, Case
 from gbs_dist.census.findings import tables_of
-from gbs_dist.census.scope import problem_of
+from gbs_dist.census.tables import is_as_written, table_text
 from gbs_dist.census.taken import Taken
 from gbs_dist.errors import InputError
 from gbs_dist.output.notebook import job_html
 from gbs_dist.output.overview import table_rows
 from gbs_dist.output.report import Report
-from gbs_dist.problem import Problem
-from gbs_dist.result import DISTRIBUTION, JOURNAL, REPORT, RESULTS, SUMMARY, TABLE, Result
+from gbs_dist.result import DISTRIBUTION, EXAMPLES, JOURNAL, REPORT, RESULTS, SUMMARY, TABLE, Result
 from gbs_dist.summary import Tally, csv_header, csv_row
 from gbs_dist.work import Document
 
@@ -92,11 +91,6 @@ def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object
         csv.writer(file).writerows([header, *rows])
 
 
-def _write_table(path: Path, problem: Problem) -> None:
-    tests, rows = table_rows(problem)
-    _write_csv(path, ["name", *tests], rows)
-
-
 def _write_results(folder: Path, results: Iterable[Result], measures: Sequence[str]) -> Report:
     report = Report(folder.resolve().name)
     with replacing(folder / RESULTS) as lines, replacing(folder / TABLE) as file:
@@ -107,7 +101,8 @@ def _write_results(folder: Path, results: Iterable[Result], measures: Sequence[s
             table.writerow(csv_row(result, measures))
             report.add(result)
             if result.document.get("hunt", {}).get("found"):
-                _write_table(folder / result.source, result.problem())
+                tests, rows = table_rows(result.problem())
+                _write_csv(folder / result.source, ["name", *tests], rows)
     return report
 
 
@@ -132,10 +127,21 @@ def write_folder(
     return _write_summary(folder, tally.summary(kind, resumed), report)
 
 
+def _write_examples(folder: Path, tables: Mapping[str, str]) -> None:
+    """Tables of earlier runs would look like findings. They go, unless someone has changed them."""
+    (folder / EXAMPLES).mkdir(exist_ok=True)
+    for path in (folder / EXAMPLES).glob("*x*-????????.csv"):
+        if (name := f"{EXAMPLES}/{path.name}") not in tables and is_as_written(folder, name):
+            path.unlink()
+    for name, rows in tables.items():
+        with replacing(folder / name) as file:
+            file.write(table_text(rows))
+
+
 def write_census(folder: Path, taken: Taken, resumed: bool) -> JobResult:
     summary = taken.summary(cases := taken.counts.cases())
-    summary["resumed"] = summary["classes"] * resumed
+    if resumed:
+        summary["resumed"] = summary["classes"]
     _write_csv(folder / DISTRIBUTION, COLUMNS, (case.to_row() for case in cases))
-    for name, rows in tables_of(summary).items():
-        _write_table(folder / name, problem_of(rows))
+    _write_examples(folder, tables_of(summary))
     return _write_summary(folder, summary, _write_results(folder, taken.examples, MEASURES))

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from gbs_dist.census.counts import MEASURES, Case, Counts
-from gbs_dist.census.findings import findings, table_name, tables_of
+from gbs_dist.census.findings import findings, general_claims, tables_of
 from gbs_dist.census.scope import Scope, problem_of
+from gbs_dist.census.tables import table_name
 from gbs_dist.engine.census import KEY_FIELDS, Counter
 from gbs_dist.engine.jit import Words, one_process_at_a_time
 from gbs_dist.measures.catalog import DEFAULT
@@ -67,7 +68,7 @@ class _Closing:
         self.counts.check_complete()
         cases = self.counts.cases()
         by_rows = {case.example: case for case in cases}
-        shown = tables_of(findings(cases)).values()
+        shown = tables_of(findings(cases, general_claims())).values()
         return [analyse_example(by_rows[rows], desk.memory) for rows in shown]
 
 
@@ -77,7 +78,7 @@ class Census:
         self._counts = Counts.read(stored) if stored else Counts(scope, KEY_FIELDS)
         left = stored["left"] if stored else [(0, scope.sets)]
         self._left, self._out = [_Range(*ends) for ends in left], set[_Range]()
-        self._closing = False
+        self._resumed, self._closing = self._counts.classes, False
         self._examples: list[Document] | None = None
 
     @property
@@ -125,7 +126,12 @@ class Census:
         return {"census": self._counts.write() | {"left": left}}
 
     def result(self, elapsed: float, stopped: str | None) -> Document:
-        return self.save(elapsed) | {"stopped": stopped, "examples": self._examples or []}
+        return self.save(elapsed) | {
+            "stopped": stopped,
+            "resumed": self._resumed,
+            "claims": general_claims(),
+            "examples": self._examples or [],
+        }
 
 
 class CensusCell(ProblemCell):

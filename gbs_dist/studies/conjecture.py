@@ -2,55 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from math import isclose
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gbs_dist.census.counts import FIGURES, Case, Counts, Key
+from gbs_dist.census.figure import Figure
 from gbs_dist.census.scope import Scope
 from gbs_dist.engine.census import Counter
 from gbs_dist.errors import InputError
 
 _CLASSES_AT_A_TIME = 5000
-
-
-class Figure(Fraction):
-    """A fraction that will not let a float's rounding decide a comparison."""
-
-    __slots__ = ()
-    __hash__ = Fraction.__hash__
-
-    def _plain(self, other: object) -> Fraction:
-        plain = Fraction(self)
-        if isinstance(other, float) and plain != other and isclose(plain, other, rel_tol=1e-12):
-            raise InputError(
-                f"the float {other} is too close to {plain} to be compared: write {plain!r}"
-            )
-        return plain
-
-    def __eq__(self, other: object) -> bool:
-        return self._plain(other) == other
-
-    def __lt__(self, other: Any) -> bool:
-        return bool(self._plain(other) < other)
-
-    def __le__(self, other: Any) -> bool:
-        return bool(self._plain(other) <= other)
-
-    def __gt__(self, other: Any) -> bool:
-        return bool(self._plain(other) > other)
-
-    def __ge__(self, other: Any) -> bool:
-        return bool(self._plain(other) >= other)
-
-    def __index__(self) -> int:
-        if self.denominator != 1:
-            raise TypeError(f"{self} is not a whole number")
-        return self.numerator
 
 
 class SmallProblem:
@@ -80,6 +45,9 @@ class SmallProblem:
         """A row for each hypothesis, and a column for each distinct test."""
         self._table_read = True
         return self._scope.table(self._mask)
+
+    def __getitem__(self, name: str) -> Fraction:
+        return Figure(vars(self)[name])
 
     def __repr__(self) -> str:
         figures = ", ".join(f"{name}={getattr(self, name)}" for name in FIGURES)
@@ -112,33 +80,45 @@ def _every_class(
         tell(classes / scope.classes)
 
 
-def smallest_counterexample(
+class Outcome(NamedTuple):
+    counterexample: Case | None  # the smallest
+    table_read: bool
+
+
+def ask_about_all(
     predicate: Predicate, counts: Counts, memory: int, tell: Callable[[float], None]
-) -> Case | None:
+) -> Outcome:
     """One answer stands for all classes with the same figures, unless it came from the table.
 
     `tell` gets the share that is done of a pass over every class.
     """
-    scope, best = counts.scope, None
-    by_table: dict[Key, tuple[Case, dict[str, Figure]]] = {}
+    scope, best, table_read = counts.scope, None, False
+    cases: dict[Key, tuple[Case, dict[str, Figure]]] = {}  # whose other classes must be asked about
     for key, mask, case in counts.keyed_cases():
         figures = {name: Figure(value) for name, value in case.figures.items()}
         holds = _holds(predicate, problem := SmallProblem(figures, scope, mask))
+        table_read |= problem._table_read
         if not holds:
             best = case
             break
         if problem._table_read and case.classes > 1:
-            by_table[key] = case, figures
-    # Only a table that is smaller than the counterexample can still replace it.
-    by_table = {
-        key: one for key, one in by_table.items() if not best or one[0].size[:2] < best.size[:2]
-    }
-    for key, mask in _every_class(scope, memory, tell) if by_table else ():
-        if key not in by_table:
+            cases[key] = case, figures
+
+    def smaller(keys: Iterable[Key]) -> list[Key]:
+        return [key for key in keys if not best or cases[key][0].size[:2] < best.size[:2]]
+
+    left, classes = (
+        {key: cases[key][0].classes for key in smaller(cases)},
+        _every_class(scope, memory, tell),
+    )
+    while left:
+        key, mask = next(classes)
+        if key not in left:
             continue
-        case, figures = by_table[key]
-        if (not best or case.size[:2] < best.size[:2]) and not _holds(
-            predicate, SmallProblem(figures, scope, mask)
-        ):
-            best = case._replace(example=scope.rows(mask))
-    return best
+        left[key] -= 1
+        if not _holds(predicate, SmallProblem(cases[key][1], scope, mask)):
+            best = cases[key][0]._replace(example=scope.rows(mask))
+            left = {key: left[key] for key in smaller(left)}
+        elif not left[key]:
+            del left[key]
+    return Outcome(best, table_read)

@@ -3,31 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from gbs_dist.census.counts import MEASURES, Case
-from gbs_dist.census.findings import census_summary, tables_of
+from gbs_dist.census.findings import census_summary, general_claims, tables_of
 from gbs_dist.census.scope import Scope, problem_of
+from gbs_dist.census.tables import is_as_written
 from gbs_dist.result import Result
 from gbs_dist.verify.table import expect
 from gbs_dist.work import Document
 
 
 def check_census(
-    summary: Document, rows: Iterable[Mapping[str, str]], results: list[Result]
-) -> None:
-    cases = [Case.from_row(row) for row in rows]
-    scope = Scope.named_in(summary)
+    folder: Path, summary: Document, lines: Iterable[Mapping[str, str]], results: list[Result]
+) -> str:
+    """Return what that leaves unchecked, in words."""
+    cases, complete = [Case.from_row(line) for line in lines], summary["complete"]
     # Only the claims that it names, since a later release may know more.
-    for key, value in census_summary(scope, cases, summary["skipped"], summary["claims"]).items():
-        if key not in ("resumed", "failed"):
-            expect(summary[key] == value, f"{key} does not follow from the distribution")
-    expect(summary["complete"] or summary["pending"] > 0, "its classes and sets do not add up")
+    derived = census_summary(Scope.named_in(summary), cases, summary["skipped"], summary["claims"])
+    expect(derived.pop("complete") or not complete, "its classes and sets do not add up")
+    for key in derived.keys() - {"resumed", "failed"}:
+        expect(summary[key] == derived[key], f"{key} does not follow from the distribution")
     tables, figures = tables_of(summary), {case.example: case.figures for case in cases}
+    for name in tables:
+        expect(is_as_written(folder, name), f"{name} is missing, or is not the table that it names")
+    named = list(tables) if complete else []
+    expect([result.source for result in results] == named, "its tables are not the results'")
     for result in results:
-        expect(result.source in tables, f"it does not name {result.source}")
         shown = tables[result.source]
         same_table = result.problem().digest == problem_of(shown).digest
         expect(
             same_table and all(result[name] == figures[shown][name] for name in MEASURES),
             f"the distribution does not agree with {result.source}",
         )
+    lacking = [name for name in general_claims() if cases and name not in summary["claims"]]
+    return (
+        "The census is NOT complete. "
+        * (not complete)
+        + "The census's summary follows from its distribution. Apart from these results, the "
+        "figures of its classes rest on exhaustive search."
+        + f" It does not judge {', '.join(lacking)}."
+        * bool(lacking)
+    )

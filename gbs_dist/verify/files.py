@@ -62,11 +62,8 @@ def _folder(folder: Path) -> Iterator[Verification]:
     with sums.checking(SUMMARY):
         if summary["kind"] == "census":
             results = list(map(Result, _lines(folder / RESULTS)))
-            check_census(summary, _distribution(folder / DISTRIBUTION), results)
-            sums.caveat = (
-                "The census's summary follows from its distribution. Apart from these results, "
-                "the figures of its classes rest on exhaustive search."
-            )
+            lines = _distribution(folder / DISTRIBUTION)
+            sums.caveat = check_census(folder, summary, lines, results)
         else:
             _check_tally(summary, tally)
     if sums.faults or sums.caveat:
