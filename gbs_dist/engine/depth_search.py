@@ -5,9 +5,7 @@ from gbs_dist.engine.frames import (
     CHOOSING,
     DESCENDING,
     FINISHED,
-    PAUSED,
     SEARCHING,
-    SHORT_OF_SPACE,
     Aim,
     Search,
     depths_at,
@@ -17,7 +15,7 @@ from gbs_dist.engine.frames import (
 )
 from gbs_dist.engine.jit import Record, inline, kernel
 from gbs_dist.engine.memo import COST, remember
-from gbs_dist.engine.opening import next_side, room_needed, shape_cost
+from gbs_dist.engine.opening import next_side, reason_to_stop, shape_cost
 from gbs_dist.engine.outcome import Outcome, ask, either, no_ties, read_outcome, write_outcome
 from gbs_dist.engine.table import list_rows, test_number, words_for
 
@@ -112,10 +110,9 @@ def advance(search: Search, nodes: int, work: int, role: int) -> int:
             outcome = _pop(search, frame)
             _absorb(search, search.frames[control.height - 1], outcome)
             continue
-        if control.nodes >= last_node or control.work >= last_work:
-            return PAUSED
-        if frame.end + room_needed(frame.size, frame.table_tests) > len(search.space):
-            return SHORT_OF_SPACE
+        stop = reason_to_stop(search, frame, last_node, last_work)
+        if stop:
+            return stop
         control.nodes += 1
         control.work += 8
         table, size = table_of(search.space, frame), next_side(search, frame)

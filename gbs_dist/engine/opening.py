@@ -1,6 +1,6 @@
 """The steps of opening a version space, which the searches for GBS and for optimal trees share."""
 
-from gbs_dist.engine.frames import SEARCHING, Search, table_of
+from gbs_dist.engine.frames import PAUSED, SEARCHING, SHORT_OF_SPACE, Search, table_of
 from gbs_dist.engine.jit import Record, inline
 from gbs_dist.engine.lanes import LANES, lanes_equal, load, lowest_bit, mix, popcount
 from gbs_dist.engine.memo import KEY, LENGTH, seal
@@ -33,6 +33,15 @@ _TRIAL_SHARE = 128  # each size may spend this fraction of all work on shapes th
 def room_needed(size: int, tests: int) -> int:
     """The most space that opening a version space can take."""
     return 6 * table_size(size, tests) + 8 * size + 256
+
+
+@inline
+def reason_to_stop(search: Search, frame: Record, last_node: int, last_work: int) -> int:
+    """Why the frame's next side cannot be opened now, or 0."""
+    if search.control[0].nodes >= last_node or search.control[0].work >= last_work:
+        return PAUSED
+    fits = frame.end + room_needed(frame.size, frame.table_tests) <= len(search.space)
+    return 0 if fits else SHORT_OF_SPACE
 
 
 @inline

@@ -12,9 +12,7 @@ other sets that GBS settles by their best split, are optimal as they are.
 from gbs_dist.engine.frames import (
     FINISHED,
     PART,
-    PAUSED,
     SEARCHING,
-    SHORT_OF_SPACE,
     Search,
     outcome_at,
     table_of,
@@ -28,7 +26,7 @@ from gbs_dist.engine.opening import (
     drop_ties,
     list_ties,
     next_side,
-    room_needed,
+    reason_to_stop,
     scan_work,
     shape_cost,
     value_words,
@@ -225,10 +223,9 @@ def optimise(search: Search, nodes: int, work: int, kind: int) -> int:
             _pop(search, frame, kind)
             _absorb(search.frames[control.height - 1], kind, frame.lower, frame.upper)
             continue
-        if control.nodes >= last_node or control.work >= last_work:
-            return PAUSED
-        if frame.end + room_needed(frame.size, frame.table_tests) > len(search.space):
-            return SHORT_OF_SPACE
+        stop = reason_to_stop(search, frame, last_node, last_work)
+        if stop:
+            return stop
         control.nodes += 1
         control.work += 12
         table, size = table_of(search.space, frame), next_side(search, frame)
