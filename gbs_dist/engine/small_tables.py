@@ -40,8 +40,8 @@ FIELDS = (
     *("beta_reached", "beta_reached_of", "beta_star", "beta_star_of"),
     *("c", "c_of", "alpha", "alpha_of", "k", "n", "tests"),
 )
-_REACHED, _STAR, _C, _ALPHA, _K = map(
-    FIELDS.index, ("beta_reached", "beta_star", "c", "alpha", "k")
+_OPTIMAL, _REACHED, _STAR, _C, _ALPHA, _K = map(
+    FIELDS.index, ("optimal_worst", "beta_reached", "beta_star", "c", "alpha", "k")
 )
 
 
@@ -81,10 +81,9 @@ def _write_fraction(out: Words, at: int, numerator: int, denominator: int) -> No
 @spliced
 def _least_split(bench: Bench, table: Table) -> tuple[int, int]:
     side, size, cap = 1, min(3, table.rows), 1
-    # Only one row can agree with the majority at every test.
     while least_size(cap, side, size) <= table.rows:
         goal, found = least_size(cap, side, size), 0
-        if goal <= 1 + cap * table.tests:
+        if goal <= 1 + cap * table.tests:  # all rows but one differ from the majority somewhere
             found = find_subset(table, bench.stack, bench.lp, cap, goal)
         if found:
             side, size = cap, found  # had it a better split, a smaller cap would have found it
@@ -100,7 +99,8 @@ def _optimum(search: Search, kind: int, upper: int) -> int:
     while lower < upper:
         restart(search, SEARCHING)
         bottom.limit = upper
-        assert optimise(search, unliteral(UNLIMITED), unliteral(UNLIMITED), kind) == FINISHED
+        status = optimise(search, unliteral(UNLIMITED), unliteral(UNLIMITED), kind)
+        assert status == FINISHED
         lower, upper = bottom.lower, min(upper, bottom.upper)
     return upper
 
@@ -111,11 +111,14 @@ def _search_splits(bench: Bench, table: Table, out: Words) -> None:
     search, unlimited = bench.search, unliteral(UNLIMITED)
     lay_bottom(search, table.rows, table.tests)
     restart(search, SEARCHING)
-    assert advance(search, unlimited, unlimited, unliteral(SEARCHING)) == FINISHED
+    status = advance(search, unlimited, unlimited, unliteral(SEARCHING))
+    assert status == FINISHED
     gbs = read_outcome(search.space, search.frames[0].first_side_at)
     out[0], out[1], out[2], out[3] = gbs.worst_max, gbs.worst_min, gbs.total_max, gbs.total_min
     for kind in (WORST, TOTAL):
-        out[3 + kind] = _optimum(search, kind, gbs.worst_min if kind == WORST else gbs.total_min)
+        out[_OPTIMAL + (kind == TOTAL)] = _optimum(
+            search, kind, gbs.worst_min if kind == WORST else gbs.total_min
+        )
     _write_fraction(out, _REACHED, gbs.split_side, gbs.split_size)
     side, size = _least_split(bench, table)
     _write_fraction(out, _STAR, side, size)

@@ -107,10 +107,8 @@ def ask_about_all(
     def smaller(keys: Iterable[Key]) -> list[Key]:
         return [key for key in keys if not best or cases[key][0].size[:2] < best.size[:2]]
 
-    left, classes = (
-        {key: cases[key][0].classes for key in smaller(cases)},
-        _every_class(scope, memory, tell),
-    )
+    left = {key: cases[key][0].classes for key in smaller(cases)}
+    classes = _every_class(scope, memory, tell)
     while left:
         key, mask = next(classes)
         if key not in left:
