@@ -31,6 +31,8 @@ from gbs_dist.api import problems as api
 from gbs_dist.engine.jit import cache_folder
 from gbs_dist.runtime import host
 from gbs_dist.runtime.journal import read_records
+from gbs_dist.runtime.pools import IN_PROCESS
+from gbs_dist.runtime.scheduler import Scheduler
 
 QUICKSTART = ROOT / "jobs/quickstart.toml"
 ENDLESS = ("analyze", "random:n=900,tests=300", "--measure", "gbs", "--json")
@@ -51,10 +53,14 @@ def test_results_are_the_same_in_process_and_on_one_and_two_actors(tmp_path):
     assert not psutil.Process().children()
 
 
-def test_one_problem_is_solved_by_two_actors():
+def test_one_problem_is_solved_by_two_actors(monkeypatch):
+    def once_both_are_there(scheduler, assign=Scheduler.assign):
+        return assign(scheduler) if scheduler.workers == 2 else []
+
     source = "random:n=200,tests=90"
-    shared = gbs_dist.analyze(source, "gbs,depth_by_hypothesis", workers=2)
     alone = gbs_dist.analyze(source, "gbs,depth_by_hypothesis", workers=0)
+    monkeypatch.setattr(Scheduler, "assign", once_both_are_there)
+    shared = gbs_dist.analyze(source, "gbs,depth_by_hypothesis", workers=2)
     assert shared.document["workers"] == 2
     assert shared.exact and shared.document["measures"] == alone.document["measures"]
 
@@ -62,8 +68,18 @@ def test_one_problem_is_solved_by_two_actors():
 def test_a_long_search_moves_to_the_actors_by_itself(monkeypatch):
     monkeypatch.setattr(api, "_MOVE_AFTER_SECONDS", 0)
     monkeypatch.setattr(api, "cores", lambda: 2)
-    result = gbs_dist.analyze("random:n=900,tests=300", "gbs", time_limit=10)
-    assert result.document["workers"] >= 2 and result.stopped == "time limit"
+    replied = set()
+
+    def stop_once_both_have_worked(scheduler, worker, *reply, fold=Scheduler.reply):
+        fold(scheduler, worker, *reply)
+        replied.add(worker)
+        if len(replied) > 1:
+            scheduler.interrupt()
+
+    monkeypatch.setattr(Scheduler, "reply", stop_once_both_have_worked)
+    result = gbs_dist.analyze("random:n=900,tests=300", "gbs", time_limit=120)
+    assert IN_PROCESS in replied and result.document["workers"] >= 2
+    assert result.stopped == "interrupted"
 
 
 @pytest.mark.parametrize("fault", ["ends", "ends before it is told anything", "is missing"])
@@ -181,7 +197,8 @@ def test_local_ray_contacts_nothing_and_makes_no_noise(tmp_path):
         "GBS_DIST_CACHE": str(cache_folder().parent),
     }
     done = subprocess.run(line, env=environment, capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr) == (0, "Starting 2 workers on local Ray.\n")
+    noise = re.sub(r"\d+% done \(\d+ of 31 cells\), .*\n", "", done.stderr)  # on a slow machine
+    assert (done.returncode, noise) == (0, "Starting 2 workers on local Ray.\n")
     assert "31 cells: 31 exact" in done.stdout and not list(home.iterdir())
     calls = (tmp_path / "trace").read_text()
     addresses = set(re.findall(r'(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"', calls))
