@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -146,3 +146,14 @@ class Problem:
         digest = hashlib.sha256(f"{self.n}x{self.tests}:".encode())
         digest.update(self.packed.data)
         return digest.hexdigest()
+
+
+def numbered_problem(table: NDArray[np.bool_]) -> Problem:
+    """For a table that we found ourselves: hypotheses h1, h2, … and tests t1, t2, …"""
+    return Problem.from_table(table, [f"h{row + 1}" for row in range(len(table))], Numbered("t{}"))
+
+
+def table_rows(problem: Problem) -> tuple[list[str], Iterator[list[object]]]:
+    """The names of the tests, and each row after the hypothesis's name."""
+    rows = ([problem.name(at), *row] for at, row in enumerate(problem.table.astype(int).tolist()))
+    return [problem.test_names[test] for test in range(problem.tests)], rows

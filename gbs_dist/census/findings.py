@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from gbs_dist.bounds import Bounds
-from gbs_dist.census.counts import MEASURES, Case
+from gbs_dist.census.counts import Case
 from gbs_dist.census.scope import Scope
 from gbs_dist.census.tables import table_name
 from gbs_dist.claims import CLAIMS, judge
@@ -18,12 +18,6 @@ from gbs_dist.work import Document
 
 _DEPTHS = ("worst_max", "worst_min", "average_max", "optimal_worst", "optimal_average")
 _WITH_TABLES = ("examples", "extremes", "least_beta_star")
-
-
-def general_claims() -> list[str]:
-    return [
-        claim.id for claim in CLAIMS.values() if not claim.families and claim.figure in MEASURES
-    ]
 
 
 def _grouped(cases: Iterable[Case], names: Sequence[str]) -> Iterable[list[Case]]:
@@ -38,10 +32,19 @@ def _evidence(case: Case, names: Iterable[str]) -> tuple[int, dict[str, Bounds]]
     return int(case.figures["n"]), {name: Bounds.of(case.figures[name]) for name in names}
 
 
+def _classes(cases: Iterable[Case]) -> int:
+    return sum(case.classes for case in cases)
+
+
 def _smallest(cases: Sequence[Case]) -> Document:
     n, tests, rows = min(case.size for case in cases)
-    classes = sum(case.classes for case in cases)
-    return {"classes": classes, "table": table_name(rows), "n": n, "tests": tests, "rows": rows}
+    return {
+        "classes": _classes(cases),
+        "table": table_name(rows),
+        "n": n,
+        "tests": tests,
+        "rows": rows,
+    }
 
 
 def _by_verdict(cases: Sequence[Case], claim: Claim) -> dict[str, list[Case]]:
@@ -80,7 +83,7 @@ def findings(cases: Sequence[Case], claims: Iterable[str]) -> Document:
     found["extremes"] = [_extreme(cases, name, _DEPTHS) for name in DEPTH_OBJECTIVES if cases]
     for name in claims if cases else ():
         judged = _by_verdict(cases, claim := CLAIMS[name])
-        found["claims"][name] = {one: _smallest(judged[one])["classes"] for one in judged}
+        found["claims"][name] = {one: _classes(judged[one]) for one in judged}
         for verdict in ("violated", "tight"):
             if verdict in judged:
                 example = _smallest(judged[verdict])
@@ -101,7 +104,7 @@ def census_summary(
     scope: Scope, cases: Sequence[Case], skipped: Sequence[Document], claims: Iterable[str]
 ) -> Document:
     """With the keys of a grid's summary, for which each class is a cell."""
-    exact = sum(case.classes for case in cases)
+    exact = _classes(cases)
     classes = exact + len(skipped)
     sets = sum(case.sets for case in cases) + sum(one["sets"] for one in skipped)
     return {

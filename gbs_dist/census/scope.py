@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbs_dist.errors import InputError
-from gbs_dist.problem import Numbered, Problem
+from gbs_dist.problem import Problem, numbered_problem
 
 MAX_SIZE = 5
 _MOST_COUNTED = 7  # past this, a refusal gives only a floor under the count
@@ -57,8 +57,7 @@ def _points(size: int) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
 
 def problem_of(rows: str) -> Problem:
     """From the text that `Scope.rows` gives."""
-    table = np.array([[answer == "1" for answer in row] for row in rows.split()])
-    return Problem.from_table(table, [f"h{row + 1}" for row in range(len(table))], Numbered("t{}"))
+    return numbered_problem(np.array([[answer == "1" for answer in row] for row in rows.split()]))
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 import hashlib
 from pathlib import Path
 
+from gbs_dist.census.scope import problem_of
+from gbs_dist.problem import table_rows
 from gbs_dist.result import EXAMPLES
 
 
@@ -12,14 +14,13 @@ def table_name(rows: str) -> str:
 
 
 def table_text(rows: str) -> str:
-    listed = rows.split()
-    header = ["name", *(f"t{test}" for test in range(1, len(listed[0]) + 1))]
-    lines = ([f"h{number}", *row] for number, row in enumerate(listed, 1))
-    return "".join(",".join(line) + "\n" for line in (header, *lines))
+    tests, lines = table_rows(problem_of(rows))
+    header: list[object] = ["name", *tests]
+    return "".join(",".join(map(str, line)) + "\n" for line in [header, *lines])
 
 
 def is_as_written(folder: Path, name: str) -> bool:
     path = folder / name
     text = path.read_text("ascii", "replace") if path.is_file() else ""
     rows = " ".join("".join(line.split(",")[1:]) for line in text.splitlines()[1:])
-    return bool(rows.split()) and (name, text) == (table_name(rows), table_text(rows))
+    return bool(rows.split()) and name == table_name(rows) and text == table_text(rows)

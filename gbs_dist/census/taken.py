@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gbs_dist.census.counts import Case, Counts
-from gbs_dist.census.findings import census_summary, general_claims
+from gbs_dist.census.counts import MEASURES, Case, Counts
+from gbs_dist.census.findings import census_summary
 from gbs_dist.census.scope import Scope
+from gbs_dist.claims import general_claims
 from gbs_dist.result import Result
 from gbs_dist.work import Document
 
@@ -39,7 +40,7 @@ class Taken(NamedTuple):
         return cls(Counts.read(stored) if stored else Counts(scope, ("n",)), resumed, failure)
 
     def summary(self, cases: Sequence[Case]) -> Document:
-        scope, claims = self.counts.scope, self.claims if self.ended else general_claims()
+        scope, claims = self.counts.scope, self.claims if self.ended else general_claims(MEASURES)
         return census_summary(scope, cases, self.counts.skipped(), claims) | {
             "complete": self.ended,
             "resumed": self.resumed,

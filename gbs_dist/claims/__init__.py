@@ -1,6 +1,6 @@
 """The papers' statements as data, and their verdicts on a problem's figures."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from gbs_dist.bounds import Bounds
 from gbs_dist.claims import general, mussmann_liang, nowak
@@ -11,6 +11,13 @@ from gbs_dist.work import Document
 CLAIMS: dict[str, Claim] = {
     claim.id: claim for module in (general, mussmann_liang, nowak) for claim in module.CLAIMS
 }
+
+
+def general_claims(measures: Container[str]) -> list[str]:
+    """Those about one of these measures, on every problem."""
+    return [
+        name for name, claim in CLAIMS.items() if not claim.families and claim.figure in measures
+    ]
 
 
 def judge(n: int, figures: Mapping[str, Bounds], origin: Origin | None) -> dict[str, Document]:

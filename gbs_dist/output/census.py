@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from gbs_dist.claims import CLAIMS
-from gbs_dist.output.text import counted
+from gbs_dist.output.text import counted, erratum_mark
 from gbs_dist.work import Document
 
 _EXTREMES = {
@@ -36,10 +35,8 @@ def coverage(summary: Document) -> str:
 
 def _finding(one: Document, complete: bool) -> str:
     if "claim" in one:
-        known = (
-            one["verdict"] == "violated" and one["claim"] in CLAIMS and CLAIMS[one["claim"]].erratum
-        )
-        return f"{one['claim']} is {one['verdict']}" + " (known erratum)" * known
+        mark = erratum_mark(one["claim"], one["verdict"] == "violated")
+        return f"{one['claim']} is {one['verdict']}{mark}"
     if one["objective"] in _EXTREMES:
         return f"{_EXTREMES[one['objective']]}: {one['value']}"
     never = "never tight" if complete else "not tight so far"

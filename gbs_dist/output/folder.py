@@ -17,8 +17,8 @@ from gbs_dist.census.tables import is_as_written, table_text
 from gbs_dist.census.taken import Taken
 from gbs_dist.errors import InputError
 from gbs_dist.output.notebook import job_html
-from gbs_dist.output.overview import table_rows
 from gbs_dist.output.report import Report
+from gbs_dist.problem import table_rows
 from gbs_dist.result import DISTRIBUTION, EXAMPLES, JOURNAL, REPORT, RESULTS, SUMMARY, TABLE, Result
 from gbs_dist.summary import Tally, csv_header, csv_row
 from gbs_dist.work import Document

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from gbs_dist.bounds import Bounds, parse_rational
 from gbs_dist.output.text import counted, figure
-from gbs_dist.problem import Problem
 from gbs_dist.result import Result
 from gbs_dist.work import Document
 
@@ -66,9 +64,3 @@ def counts_in_words(summary: Document) -> str:
     resumed = f" ({summary['resumed']:,} from the journal)" if summary["resumed"] else ""
     unit = ("class", "classes") if summary["kind"] == "census" else ("cell", "cells")
     return f"{counted(summary['cells'], *unit)}{resumed}: {tally or 'none yet'}"
-
-
-def table_rows(problem: Problem) -> tuple[list[str], Iterator[list[object]]]:
-    """The names of the tests, and each row after the hypothesis's name."""
-    rows = ([problem.name(at), *row] for at, row in enumerate(problem.table.astype(int).tolist()))
-    return [problem.test_names[test] for test in range(problem.tests)], rows

@@ -13,9 +13,10 @@ from gbs_dist.claims.claim import VERDICTS
 from gbs_dist.errors import InputError
 from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.output.census import coverage, sections
-from gbs_dist.output.overview import Line, counts_in_words, table_rows
+from gbs_dist.output.overview import Line, counts_in_words
 from gbs_dist.output.pages import render
 from gbs_dist.output.text import printable
+from gbs_dist.problem import table_rows
 from gbs_dist.result import Result
 from gbs_dist.work import Document
 

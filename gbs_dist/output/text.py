@@ -4,6 +4,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 
 from gbs_dist.bounds import Bounds, rational_text
+from gbs_dist.claims import CLAIMS
 from gbs_dist.work import Document
 
 _LONGEST_FRACTION = 17
@@ -51,6 +52,10 @@ def counted(count: int, one: str, many: str | None = None) -> str:
 
 def cells_done(ended: int, cells: int) -> str:
     return "done" + f" ({ended:,} of {cells:,} cells)" * (cells > 1)
+
+
+def erratum_mark(claim: str, violated: bool) -> str:
+    return " (known erratum)" * (violated and claim in CLAIMS and CLAIMS[claim].erratum)
 
 
 def verdict(finding: Document) -> str:

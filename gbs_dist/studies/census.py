@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from gbs_dist.census.counts import MEASURES, Case, Counts
-from gbs_dist.census.findings import findings, general_claims, tables_of
+from gbs_dist.census.findings import findings, tables_of
 from gbs_dist.census.scope import Scope, problem_of
 from gbs_dist.census.tables import table_name
+from gbs_dist.claims import general_claims
 from gbs_dist.engine.census import KEY_FIELDS, Counter
 from gbs_dist.engine.jit import Words, one_process_at_a_time
 from gbs_dist.measures.catalog import DEFAULT
@@ -68,7 +69,7 @@ class _Closing:
         self.counts.check_complete()
         cases = self.counts.cases()
         by_rows = {case.example: case for case in cases}
-        shown = tables_of(findings(cases, general_claims())).values()
+        shown = tables_of(findings(cases, general_claims(MEASURES))).values()
         return [analyse_example(by_rows[rows], desk.memory) for rows in shown]
 
 
@@ -129,7 +130,7 @@ class Census:
         return self.save(elapsed) | {
             "stopped": stopped,
             "resumed": self._resumed,
-            "claims": general_claims(),
+            "claims": general_claims(MEASURES),
             "examples": self._examples or [],
         }
 

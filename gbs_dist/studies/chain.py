@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from gbs_dist.claims import CLAIMS
+from gbs_dist.claims import general_claims
 from gbs_dist.claims.objectives import DEPTH_OBJECTIVES
 from gbs_dist.errors import InputError, unknown
 from gbs_dist.measures.catalog import MEASURES
@@ -20,10 +20,7 @@ _STEPS_A_CELL = 15
 
 def objectives() -> list[str]:
     """Those on depths, and the claims about every problem, whose slack is to be least."""
-    general = (
-        name for name, claim in CLAIMS.items() if not claim.families and claim.figure in MEASURES
-    )
-    return [*DEPTH_OBJECTIVES, *general]
+    return [*DEPTH_OBJECTIVES, *general_claims(MEASURES)]
 
 
 @dataclass(frozen=True)

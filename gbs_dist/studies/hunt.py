@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gbs_dist.bounds import rational_text
 from gbs_dist.measures.search import Workspace
-from gbs_dist.problem import Numbered, Problem
+from gbs_dist.problem import numbered_problem
 from gbs_dist.studies.analysis import Analysis, ProblemCell
 from gbs_dist.studies.chain import Chain
 from gbs_dist.studies.scoring import Score, Scorer
@@ -141,10 +141,7 @@ class Hunting:
         self._analysis = self._analyse() if self._walk.shrunk else None
 
     def _analyse(self) -> Analysis:
-        best = self._walk.best
-        problem = Problem.from_table(
-            best, [f"h{row + 1}" for row in range(len(best))], Numbered("t{}")
-        )
+        problem = numbered_problem(self._walk.best)
         return Analysis(self._walk.chain.label, problem, self._settings)
 
     def save(self, elapsed: float) -> Document:

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from gbs_dist.census.counts import MEASURES, Case
-from gbs_dist.census.findings import census_summary, general_claims, tables_of
+from gbs_dist.census.findings import census_summary, tables_of
 from gbs_dist.census.scope import Scope, problem_of
 from gbs_dist.census.tables import is_as_written
+from gbs_dist.claims import general_claims
 from gbs_dist.result import Result
 from gbs_dist.verify.table import expect
 from gbs_dist.work import Document
@@ -36,12 +37,10 @@ def check_census(
             same_table and all(result[name] == figures[shown][name] for name in MEASURES),
             f"the distribution does not agree with {result.source}",
         )
-    lacking = [name for name in general_claims() if cases and name not in summary["claims"]]
+    lacking = [name for name in general_claims(MEASURES) if cases and name not in summary["claims"]]
+    unfinished = "" if complete else "The census is NOT complete. "
+    unjudged = f" It does not judge {', '.join(lacking)}." if lacking else ""
     return (
-        "The census is NOT complete. "
-        * (not complete)
-        + "The census's summary follows from its distribution. Apart from these results, the "
-        "figures of its classes rest on exhaustive search."
-        + f" It does not judge {', '.join(lacking)}."
-        * bool(lacking)
+        f"{unfinished}The census's summary follows from its distribution. Apart from these "
+        f"results, the figures of its classes rest on exhaustive search.{unjudged}"
     )

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
-from gbs_dist.claims import CLAIMS
 from gbs_dist.claims.claim import VERDICTS
 from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.output.census import coverage, sections
 from gbs_dist.output.folder import JobResult
 from gbs_dist.output.overview import counts_in_words
 from gbs_dist.output.terminal.screen import MOST_LISTED, Screen
-from gbs_dist.output.text import counted, figure, printable, with_decimal
+from gbs_dist.output.text import counted, erratum_mark, figure, printable, with_decimal
 from gbs_dist.work import Document
 
 _MOST_ROWS = 40
@@ -41,9 +40,8 @@ def show_tallies(screen: Screen, claims: Document) -> None:
     used = [verdict for verdict in VERDICTS if any(verdict in tally for tally in claims.values())]
     rows = []
     for name, tally in claims.items():
-        known = "violated" in tally and name in CLAIMS and CLAIMS[name].erratum
         counts = (f"{tally[verdict]:,}" if verdict in tally else "" for verdict in used)
-        rows.append((name + " (known erratum)" * known, *counts))
+        rows.append((name + erratum_mark(name, "violated" in tally), *counts))
     if rows:
         screen.table(("published claim", *used), rows)
 
