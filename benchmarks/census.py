@@ -8,8 +8,8 @@ import psutil
 
 import gbs_dist
 from benchmarks.tools import COMMAND, ratio, scratch, seconds, show, timed
-from gbs_dist.census.counts import Case
-from gbs_dist.studies.census import analyse_example
+from gbs_dist.kinds.census.counting import analyse_example
+from gbs_dist.kinds.census.counts import Case
 
 
 def _run(fixed, workers):

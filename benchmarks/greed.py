@@ -8,8 +8,8 @@ import numpy as np
 
 import gbs_dist
 from benchmarks.tools import ratio, scratch, searched, seconds, show, shuffled, timed
-from gbs_dist.studies.chain import Chain
-from gbs_dist.studies.scoring import Scorer
+from gbs_dist.kinds.hunt.chain import Chain
+from gbs_dist.kinds.hunt.scoring import Scorer
 
 _PEER_SECONDS = 30
 _STREED = """

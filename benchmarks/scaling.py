@@ -8,11 +8,12 @@ from unittest import mock
 import gbs_dist
 from benchmarks.tools import ratio, scratch, searched, seconds, show, shuffled
 from gbs_dist import Result
+from gbs_dist.jobs.analysis import ProblemCell
+from gbs_dist.jobs.settings import Settings
+from gbs_dist.measures.loading import load_kernels
 from gbs_dist.runtime.scheduler import Scheduler
 from gbs_dist.runtime.worker import Setup, Worker
 from gbs_dist.sources.source import family_source
-from gbs_dist.studies.analysis import ProblemCell, load_kernels
-from gbs_dist.studies.settings import Settings
 
 HARD = "random:n=500,tests=120"
 HARDER = "random:n=500,tests=140"

@@ -1,6 +1,7 @@
-from .api.conjectures import Conjecture as Conjecture
-from .api.conjectures import conjecture as conjecture
+from .api.conjecture import Conjecture as Conjecture
+from .api.conjecture import conjecture as conjecture
 from .api.folders import plan as plan
+from .api.job_result import JobResult as JobResult
 from .api.jobs import run as run
 from .api.problems import analyze as analyze
 from .api.problems import noisy as noisy
@@ -10,20 +11,19 @@ from .api.remote import submit as submit
 from .api.reports import load as load
 from .api.reports import report as report
 from .api.trees import tree as tree
+from .api.verification import verify_results as verify_results
 from .bounds import Bounds as Bounds
-from .decision_tree import DecisionTree as DecisionTree
 from .decision_tree import Session as Session
 from .errors import InputError as InputError
 from .errors import Interrupted as Interrupted
 from .errors import WorkerError as WorkerError
-from .output.folder import JobResult as JobResult
+from .kinds.census.predicates import SmallProblem as SmallProblem
+from .output.notebook import Result as Result
+from .output.trees import DecisionTree as DecisionTree
 from .output.trees import draw as draw
 from .problem import Problem as Problem
-from .result import Result as Result
-from .sources.reading import Reading as Reading
 from .sources.source import families as families
-from .studies.conjecture import SmallProblem as SmallProblem
-from .verify.files import verify_results as verify_results
+from .sources.tables.reading import Reading as Reading
 from .verify.report import Verification as Verification
 
 __version__: str

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from importlib import import_module
-from typing import Any
+from typing import Any, Self
 
-from gbs_dist.result import Result
+from gbs_dist.result import StoredResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,13 +87,13 @@ class Session:
 
 
 @dataclass(frozen=True, repr=False)
-class DecisionTree:
+class NamedTree:
     root: Node
     title: str
-    result: Result  # that it was taken from
+    result: StoredResult  # that it was taken from
 
     @classmethod
-    def from_witness(cls, result: Result, measure: str, title: str) -> DecisionTree:
+    def from_witness(cls, result: StoredResult, measure: str, title: str) -> Self:
         merged = {names[0]: tuple(names) for names in result.document["merged"]}
         nodes: list[Node] = []
 
@@ -129,9 +128,6 @@ class DecisionTree:
         while (test := session.question) is not None:
             session.answer(oracle(test))
         return session.remaining
-
-    def _repr_svg_(self) -> str:
-        return str(import_module("gbs_dist.output.trees").draw(self, "svg"))  # a layer above
 
     def __repr__(self) -> str:
         return f"DecisionTree({self.title!r}, worst={self.worst}, average={self.average})"

@@ -8,6 +8,14 @@ from typing import Any
 class InputError(ValueError):
     """A source, job or option that cannot be used. The message names the cause."""
 
+    @property
+    def lines(self) -> list[str]:
+        """The message. A line break within one of these is part of some name."""
+        return list(map(str, self.args))
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
+
 
 class NoProblemError(InputError):
     """Valid parameters that define no problem, such as m > d. A grid skips these."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -94,11 +94,22 @@ class Problem:
         test_names: Sequence[str] | Numbered | None = None,
         notes: Sequence[str] = (),
     ) -> Problem:
-        rows, tests = table.shape
-        check_size(rows, tests)
+        check_size(*table.shape)
+        packed = np.packbits(table, axis=1, bitorder="little")
+        return cls.from_packed(packed, table.shape[1], names, test_names, notes)
+
+    @classmethod
+    def from_packed(
+        cls,
+        packed: NDArray[np.uint8],
+        tests: int,
+        names: Sequence[str] | None = None,
+        test_names: Sequence[str] | Numbered | None = None,
+        notes: Sequence[str] = (),
+    ) -> Problem:
+        rows, packed = len(packed), np.ascontiguousarray(packed)
         names = [f"row {row + 1}" for row in range(rows)] if names is None else _distinct(names)
         test_names = test_names or Numbered("test {}")
-        packed = np.ascontiguousarray(np.packbits(table, axis=1, bitorder="little"))
         groups: dict[bytes, list[int]] = {}
         for row, answers in enumerate(packed):
             groups.setdefault(answers.tobytes(), []).append(row)
@@ -153,7 +164,13 @@ def numbered_problem(table: NDArray[np.bool_]) -> Problem:
     return Problem.from_table(table, [f"h{row + 1}" for row in range(len(table))], Numbered("t{}"))
 
 
-def table_rows(problem: Problem) -> tuple[list[str], Iterator[list[object]]]:
-    """The names of the tests, and each row after the hypothesis's name."""
-    rows = ([problem.name(at), *row] for at, row in enumerate(problem.table.astype(int).tolist()))
-    return [problem.test_names[test] for test in range(problem.tests)], rows
+def digit_rows(problem: Problem) -> str:
+    """A word of 0 and 1 for each row."""
+    return b" ".join(map(bytes, problem.table + np.uint8(ord("0")))).decode()
+
+
+def csv_text(problem: Problem) -> str:
+    """Of a `numbered_problem`, whose names need no quotes."""
+    rows = [[problem.name(at), *row] for at, row in enumerate(digit_rows(problem).split())]
+    header = ["name", *(problem.test_names[test] for test in range(problem.tests))]
+    return "".join(",".join(line) + "\n" for line in [header, *rows])

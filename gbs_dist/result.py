@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 
 import numpy as np
 
@@ -18,17 +17,11 @@ from gbs_dist.problem import Problem
 from gbs_dist.work import Document
 
 FORMAT = 1
-# The files of a job's folder.
-JOURNAL, RESULTS, TABLE, SUMMARY = "journal.msgpack", "results.jsonl", "results.csv", "summary.json"
-REPORT, DISTRIBUTION, EXAMPLES = "report.html", "distribution.csv", "census"
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
-    """A typed view of the JSON object that `analyze --json` prints.
-
-    `result["worst_max"]` is short for `result.measures["worst_max"]`.
-    """
+class StoredResult:
+    """A typed view of the JSON object that `analyze --json` prints."""
 
     document: Document
 
@@ -116,9 +109,6 @@ class Result:
 
     def to_json(self) -> str:
         return json.dumps(self.document, separators=(",", ":"))
-
-    def _repr_html_(self) -> str:
-        return str(import_module("gbs_dist.output.notebook").result_html(self))  # a layer above
 
     def __repr__(self) -> str:
         figures = "".join(f", {name}={bounds}" for name, bounds in self.measures.items())

@@ -48,7 +48,7 @@ class Shard(Protocol):
         """Work until done or out of budget, and return an answer for `Reducer.fold`."""
 
 
-class Reducer(Protocol):
+class Sharded(Protocol):
     @property
     def done(self) -> bool: ...
 
@@ -65,6 +65,8 @@ class Reducer(Protocol):
     def fold(self, shard: Any, answer: Any, elapsed: float) -> None:
         """Take in the answer to a shard, once and in any order, `elapsed` seconds into the cell."""
 
+
+class Reducer(Sharded, Protocol):
     def save(self, elapsed: float) -> Document:
         """What a later run need not repeat. Saves add up: later keys replace earlier ones."""
 
@@ -79,7 +81,7 @@ class Cell(Protocol):
     def open(self) -> Reducer: ...
 
 
-def drive(reducer: Reducer, workspace: Any, budget: Budget) -> None:
+def drive(reducer: Sharded, workspace: Any, budget: Budget) -> None:
     """Run a reducer's shards right here, until it is done or the budget is spent."""
     while (shard := reducer.take(Taker(alone=True, seconds=budget.seconds))) is not None:
         # Short turns, so that a slow search does not keep the quick ones waiting.

@@ -6,7 +6,7 @@ from functools import cache
 import naive
 import pytest
 
-from gbs_dist.census.counts import FIGURES
+from gbs_dist.kinds.census.counts import FIGURES
 
 BOTH = pytest.mark.parametrize("fixed", ["tests", "hypotheses"])
 

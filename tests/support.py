@@ -17,9 +17,9 @@ import pytest
 
 import gbs_dist
 from gbs_dist import Problem, Reading, Result
+from gbs_dist.jobs.analysis import Analysis
+from gbs_dist.jobs.settings import Settings
 from gbs_dist.sources.source import source_of
-from gbs_dist.studies.analysis import Analysis
-from gbs_dist.studies.settings import Settings
 from gbs_dist.work import Budget, Taker
 
 ROOT = Path(__file__).parent.parent

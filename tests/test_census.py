@@ -14,14 +14,14 @@ from support import MEMORY, ROOT, scatter, values
 
 import gbs_dist
 from gbs_dist import Bounds, InputError
-from gbs_dist.census.counts import FIGURES, MEASURES, Counts
-from gbs_dist.census.scope import Scope, count_classes
 from gbs_dist.claims import CLAIMS, judge
 from gbs_dist.claims.claim import Claim
 from gbs_dist.engine import census as kernels
+from gbs_dist.kinds.census.counting import Counting, analyse_example
+from gbs_dist.kinds.census.counts import FIGURES, MEASURES, Counts
+from gbs_dist.kinds.census.scope import Scope, count_classes
 from gbs_dist.runtime import worker
 from gbs_dist.runtime.journal import Journal, read_records
-from gbs_dist.studies.census import Census, analyse_example
 
 A003180 = {1: 4, 2: 12, 3: 80, 4: 3984, 5: 37_333_248, 6: 25_626_412_338_274_304}
 
@@ -125,18 +125,18 @@ def test_the_counts_are_the_published_ones():
     assert {size: count_classes(size) for size in A003180} == A003180
 
 
-def test_the_trivial_bound_is_found_violated(tmp_path, cli):
+def test_a_census_from_the_command_line(tmp_path, cli):
     (tmp_path / "job.toml").write_text('kind = "census"\ntests = 4')
     assert "to do" in cli("run", tmp_path / "job.toml", "--dry-run")[1]
     status, out, _ = cli("run", tmp_path / "job.toml", "--out", tmp_path, "--workers", 0)
-    assert status == 0 and "nowak-trivial-bound is violated (known erratum)" in out
+    assert status == 0 and "nowak-trivial-split is tight" in out and "violated" not in out
     assert "3,984 classes: 3,978 exact, 6 skipped" in out and "is complete" in out
     job = gbs_dist.load(tmp_path)
-    (found,) = (one for one in job.summary["examples"] if one["verdict"] == "violated")
-    assert (found["claim"], found["rows"], found["classes"]) == ("nowak-trivial-bound", "0 1", 2986)
-    assert gbs_dist.analyze(tmp_path / found["table"]).verdicts[found["claim"]] == "violated"
+    (found,) = (one for one in job.summary["examples"] if one["claim"] == "nowak-trivial-split")
+    assert found["rows"] == "0 1"
+    assert gbs_dist.analyze(tmp_path / found["table"]).verdicts[found["claim"]] == "tight"
     page = (tmp_path / "report.html").read_text()
-    assert found["table"] in page and "least beta_star" in page and "2,986" in page
+    assert found["table"] in page and "least beta_star" in page
     assert found["table"] in job._repr_html_()
     status, out, _ = cli("verify", tmp_path)
     assert status == 0 and "Verified 20 results" in out and "rest on exhaustive search." in out
@@ -188,9 +188,11 @@ def finished(reducer):
 @BOTH
 def test_shards_fold_in_any_order_and_it_goes_on_from_any_save(fixed, tmp_path):
     census(tmp_path, **{fixed: 4})
-    (stored,) = (one["result"] for _, one in read_records(tmp_path / "journal.msgpack"))
+    (stored,) = (
+        one["result"] for _, one in read_records(tmp_path / "journal.msgpack") if "result" in one
+    )
     saved, stages = {}, 0
-    while not (reducer := Census(Scope(fixed, 4), saved)).done and stages < 1000:
+    while not (reducer := Counting(Scope(fixed, 4), saved)).done and stages < 1000:
         for _ in islice(scatter(reducer, stages, workers=5, quantum=40_000), 15):
             pass
         saved, stages = msgpack.unpackb(msgpack.packb(reducer.save(0))), stages + 1
@@ -208,8 +210,10 @@ def test_full_counts_are_collected_and_nothing_is_lost(monkeypatch, tmp_path):
 
 def test_an_unfinished_census_is_reported_as_such_and_resumes(tmp_path):
     whole = census(tmp_path / "whole", tests=4).summary
-    (key,) = (one["key"] for _, one in read_records(tmp_path / "whole/journal.msgpack"))
-    reducer = Census(Scope("tests", 4), {})
+    (key,) = (
+        one["key"] for _, one in read_records(tmp_path / "whole/journal.msgpack") if "key" in one
+    )
+    reducer = Counting(Scope("tests", 4), {})
     for _ in scatter(reducer, 0, quantum=100_000):
         if reducer.progress > 0.3:
             break
@@ -223,12 +227,12 @@ def test_an_unfinished_census_is_reported_as_such_and_resumes(tmp_path):
 
 
 def test_an_interrupted_census_says_so_and_leaves_no_table_behind(tmp_path, cli, monkeypatch):
-    def fold_then_interrupt(self, *arguments, fold=Census.fold):
+    def fold_then_interrupt(self, *arguments, fold=Counting.fold):
         fold(self, *arguments)
         signal.raise_signal(signal.SIGINT)
 
     with monkeypatch.context() as patch, pytest.raises(gbs_dist.Interrupted) as stop:
-        patch.setattr(Census, "fold", fold_then_interrupt)
+        patch.setattr(Counting, "fold", fold_then_interrupt)
         patch.setattr(worker, "drive", lambda *_: None)  # so that the driver does the folding
         census(tmp_path, hypotheses=5)
     summary = stop.value.result.summary
@@ -289,7 +293,7 @@ def test_an_altered_census_is_refused(change, edit, tmp_path, cli):
 
 
 def test_a_stored_census_opens_and_resumes_also_once_there_are_more_claims(tmp_path, monkeypatch):
-    monkeypatch.setitem(CLAIMS, "later", Claim("later", "", "k", "<=", lambda e: 3))
+    monkeypatch.setitem(CLAIMS, "later", Claim("later", "", "k", "<=", lambda e: 3, since="0.2.0"))
     stored = ROOT / "tests/data/format1/census"
     assert not any(report.faults for report in gbs_dist.verify_results(stored))
     shutil.copy(stored / "journal.msgpack", tmp_path)
@@ -298,7 +302,6 @@ def test_a_stored_census_opens_and_resumes_also_once_there_are_more_claims(tmp_p
         fresh = census(tmp_path / status, **size)
         assert list(census(tmp_path, **size).distribution()) == list(fresh.distribution())
         assert not any(report.faults for report in gbs_dist.verify_results(tmp_path))
-    assert "It does not judge later." in list(gbs_dist.verify_results(stored))[-1].caveat
 
 
 @pytest.mark.parametrize(

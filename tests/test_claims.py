@@ -68,7 +68,6 @@ def finding(source, claim):
     ("source", "claim", "computed", "stated"),
     [
         ("intervals:endpoints=0..1+0.01..0.41+0.5..0.9", "nowak-interval-coherence", "1/3", "2/5"),
-        ([[0], [1]], "nowak-trivial-bound", "0", "1/2"),
         ("box:d=2,radius=1x3", "ml-box-k", "3", "7"),
         ("box:d=2,radius=1x2", "ml-box-k", "3", "5"),
         ("box:d=2,radius=0x1", "ml-box-k", "1", "3"),
@@ -112,3 +111,15 @@ def test_the_papers_job_decides_every_claim_and_verifies(tmp_path):
 def test_a_family_s_fact_is_not_taken_for_a_figure_of_the_same_name():
     finding = gbs_dist.noisy("polygon:m=12", "1/10", "1/100").claims["ml-polygon-delta"]
     assert (finding["verdict"], finding["computed"]) == ("tight", {"lower": "7", "upper": "7"})
+
+
+def test_a_table_gets_one_line_on_the_claims_unless_they_are_asked_for(cli):
+    table = ROOT / "jobs/data/pump.csv"
+    brief, full = cli("analyze", table)[1], cli("analyze", table, "--claims")[1]
+    assert "none is violated" in brief and "nowak" not in brief and "erratum" not in full
+    assert "nowak-theorem-1" in full and "trivial-bound" not in full
+
+
+def test_a_depth_theorem_shows_its_unrounded_bound_and_what_tight_means(cli):
+    out = cli("analyze", "thresholds:n=5")[1]
+    assert "worst_max <= 3 (3.97 unrounded); it is 3" in out and "one more question" in out

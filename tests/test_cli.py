@@ -14,6 +14,7 @@ import gbs_dist
 from gbs_dist.claims import CLAIMS
 from gbs_dist.output.terminal import progress
 from gbs_dist.runtime.scheduler import Scheduler
+from gbs_dist.text import figure
 
 
 def test_json_is_one_object_of_rationals(cli):
@@ -204,3 +205,21 @@ def test_the_main_job_runs_from_a_wheel_outside_the_checkout(tmp_path):
     )
     out = run("site/bin/gbs-dist", "run", ROOT / "jobs/quickstart.toml", "--out", "out", **site)
     assert "31 cells: 31 exact" in out
+
+
+def test_an_exact_figure_never_prints_as_an_interval():
+    assert figure(gbs_dist.Bounds.of(Fraction(10**20 + 1, 3 * 10**21))) == "about 0.0333333"
+
+
+def test_a_full_disk_or_a_fault_of_ours_is_not_a_failed_check(cli, monkeypatch):
+    with open("/dev/full", "w") as full:
+        line = [sys.executable, "-m", "gbs_dist", "families"]
+        done = subprocess.run(line, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert done.returncode == 4 and "No space left" in done.stderr
+    monkeypatch.setattr(gbs_dist, "families", lambda: 1 / 0)
+    assert cli("families")[0] == 4
+
+
+def test_a_picture_past_its_limit_is_refused_before_the_search(cli):
+    status, _, error = cli("tree", "sorting:items=8", "--format", "svg")
+    assert status == 2 and "limit of 20,000" in error

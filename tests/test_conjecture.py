@@ -8,11 +8,11 @@ from support import MEMORY
 
 import gbs_dist
 from gbs_dist import InputError
-from gbs_dist.census.counts import Counts
-from gbs_dist.census.scope import Scope
 from gbs_dist.engine import census as kernels
-from gbs_dist.studies import conjecture as conjectures
-from gbs_dist.studies.census import Census
+from gbs_dist.kinds.census import predicates as conjectures
+from gbs_dist.kinds.census.counting import Counting
+from gbs_dist.kinds.census.counts import Counts
+from gbs_dist.kinds.census.scope import Scope
 
 
 def has_constant_row(rows):
@@ -61,7 +61,7 @@ def test_a_conjecture_is_asked_once_for_equal_figures_and_keeps_its_census(tmp_p
     asked = []
     assert gbs_dist.conjecture(lambda p: not asked.append(p), tests=4, out=tmp_path)
     assert len(asked) == len(list(gbs_dist.load(tmp_path).distribution())) < 400
-    monkeypatch.setattr(Census, "take", None)
+    monkeypatch.setattr(Counting, "take", None)
     assert not gbs_dist.conjecture(lambda p: len(range(p.n)) < 16, tests=4, out=tmp_path)
     with pytest.raises(InputError, match="another job"):
         gbs_dist.conjecture(lambda p: True, tests=3, out=tmp_path)

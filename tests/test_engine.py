@@ -185,8 +185,8 @@ def test_a_new_process_compiles_nothing_and_loads_everything_before_it_searches(
     gbs_dist.analyze("thresholds:n=4")
     code = """
 import gc, numba, gbs_dist
-from gbs_dist.engine.jit import on_compile
-from gbs_dist.studies.analysis import load_kernels
+from gbs_dist.engine.kernel_cache import on_compile
+from gbs_dist.measures.loading import load_kernels
 def signatures():
     return [len(one.signatures) for one in gc.get_objects()
             if isinstance(one, numba.core.registry.CPUDispatcher) and "nogil" in one.targetoptions]
@@ -198,14 +198,6 @@ with on_compile(lambda: print("compiled")):
 print(set(before), signatures() == before)
 """
     assert run_python(code) == "{1} True\n"
-
-
-def test_an_unwritable_cache_is_replaced_by_a_private_folder(tmp_path):
-    (tmp_path / "file").touch()
-    code = "from gbs_dist.engine.jit import cache_folder; print(cache_folder(), end='')"
-    folder = run_python(code, GBS_DIST_CACHE=str(tmp_path / "file"), TMPDIR=str(tmp_path))
-    assert folder.startswith(str(tmp_path / "gbs_dist-"))
-    assert [path.name for path in tmp_path.iterdir()] == ["file"]
 
 
 def test_with_bounds_checks_on():

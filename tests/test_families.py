@@ -12,7 +12,7 @@ from support import ROOT, build
 import gbs_dist
 from gbs_dist import InputError, Reading
 from gbs_dist.errors import NoProblemError
-from gbs_dist.sources.arrangement import cells
+from gbs_dist.sources.families.arrangement import cells
 from gbs_dist.sources.source import source_of
 
 

@@ -7,10 +7,10 @@ from support import MEMORY, random_problem, values
 
 import gbs_dist
 from gbs_dist import InputError
-from gbs_dist.studies.chain import Chain
-from gbs_dist.studies.hunt import Hunting
-from gbs_dist.studies.scoring import Scorer
-from gbs_dist.studies.settings import Settings
+from gbs_dist.jobs.settings import Settings
+from gbs_dist.kinds.hunt.annealing import Hunting
+from gbs_dist.kinds.hunt.chain import Chain
+from gbs_dist.kinds.hunt.scoring import Scorer
 from gbs_dist.work import Budget, Taker
 
 HUNT = {

@@ -12,10 +12,10 @@ from support import build, random_problem, scatter, symmetric_problem, values
 
 import gbs_dist
 from gbs_dist import Problem, Result
+from gbs_dist.jobs.analysis import Analysis
+from gbs_dist.jobs.settings import Settings
 from gbs_dist.measures import game, subset_search
 from gbs_dist.measures.catalog import MEASURES, resolve
-from gbs_dist.studies.analysis import Analysis
-from gbs_dist.studies.settings import Settings
 
 
 def analyze(problem, measures=tuple(MEASURES)):

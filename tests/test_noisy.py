@@ -1,4 +1,5 @@
 import json
+import signal
 from collections import Counter
 from fractions import Fraction
 from math import comb, log, sqrt
@@ -76,10 +77,10 @@ def test_bounds_on_the_depth_give_no_figures(cli):
     assert status == 0 and "needs the exact worst_max" in out and "queries_mean" not in out
 
 
-def test_lemma_1_fails_as_printed(cli):
-    status, out, _ = cli("noisy", "thresholds:n=2", "--p", "0.1", "--delta", "0.1", "--json")
+def test_the_printed_procedure_misses_the_bound_of_lemma_1(cli):
+    status, out, _ = cli("noisy", "thresholds:n=2", "--p", "0.1", "--delta", "0.01", "--json")
     result = json.loads(out)
-    assert (result["noisy"]["stated_tosses"], result["noisy"]["fewest_tosses"]) == (7, 128)
+    assert (result["noisy"]["stated_tosses"], result["noisy"]["fewest_tosses"]) == (17, 256)
     assert result["claims"]["nowak-lemma-1"]["verdict"] == "violated"
     assert result["claims"]["nowak-theorem-3"]["verdict"] == "holds"
     assert status == 0
@@ -119,3 +120,12 @@ def test_one_hypothesis_needs_no_query():
 def test_bad_noise(p, delta):
     with pytest.raises(InputError):
         gbs_dist.noisy("thresholds:n=4", p, delta)
+
+
+def test_the_simulation_keeps_to_the_time_limit_and_ctrl_c_keeps_the_figures(monkeypatch):
+    result = gbs_dist.noisy("disjoint_intervals:n=1001", 0.3, 0.05, runs=10**6, time_limit=2)
+    assert 1 <= result.document["noisy"]["simulation"]["runs"] < 10**6
+    monkeypatch.setattr(NoisyGBS, "run", lambda *_: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(gbs_dist.Interrupted) as stop:
+        gbs_dist.noisy("thresholds:n=9", 0.3, 0.05)
+    assert "failure" in stop.value.result.noisy_figures

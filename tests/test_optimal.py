@@ -14,9 +14,9 @@ from gbs_dist.engine.frames import Technique
 from gbs_dist.engine.optimal_search import TOTAL, WORST, least_cost
 from gbs_dist.engine.optimiser import Optimiser
 from gbs_dist.engine.table import distinct_tests
+from gbs_dist.jobs.analysis import Analysis
+from gbs_dist.jobs.settings import Settings
 from gbs_dist.measures.catalog import resolve
-from gbs_dist.studies.analysis import Analysis
-from gbs_dist.studies.settings import Settings
 
 
 @cache

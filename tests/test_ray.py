@@ -28,7 +28,7 @@ from support import (
 import gbs_dist
 from gbs_dist import Result
 from gbs_dist.api import problems as api
-from gbs_dist.engine.jit import cache_folder
+from gbs_dist.engine.kernel_cache import cache_folder
 from gbs_dist.runtime import host
 from gbs_dist.runtime.journal import read_records
 from gbs_dist.runtime.pools import IN_PROCESS
@@ -146,6 +146,14 @@ def test_a_killed_actor_has_its_shard_done_again():
         actors[0].kill()
         result = Result(json.loads(started.communicate()[0]))
     assert values(result) == hard_values()
+
+
+@pytest.mark.parametrize("name", ["raylet", "gcs_server"])
+def test_if_local_ray_dies_the_search_goes_on_to_its_time_limit(name):
+    with searching(*ENDLESS, "--time-limit", 4) as (started, _, below):
+        next(one for one in alive(below) if one.name() == name).kill()
+        result = Result(json.loads(started.communicate(timeout=60)[0]))
+    assert (started.returncode, result.stopped) == (0, "time limit")
 
 
 def test_a_callers_own_ray_is_used_and_left_running(tmp_path):

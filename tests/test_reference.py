@@ -6,16 +6,13 @@ import pytest
 from support import ROOT
 
 import gbs_dist
-from gbs_dist.measures.catalog import MEASURES
 
 REFERENCE = json.loads((ROOT / "tests/data/reference.json").read_text())
 
 
 @pytest.mark.parametrize("source", REFERENCE)
 def test_reference_values(source):
-    expected = {
-        name: value for name, value in REFERENCE[source]["measures"].items() if name in MEASURES
-    }
+    expected = REFERENCE[source]["measures"]
     result = gbs_dist.analyze(source, expected, workers=0, time_limit=None, witnesses="none")
     assert result.n == REFERENCE[source]["n"]
     assert {name: str(result[name]) for name in expected} == expected

@@ -9,7 +9,7 @@ import pytest
 
 import gbs_dist
 from gbs_dist import InputError
-from gbs_dist.output import report
+from gbs_dist.kinds.grid import kind
 from gbs_dist.runtime.journal import Journal
 
 NAME = "<script>$a_1$ & 100% #\\input{x}.csv"
@@ -68,7 +68,7 @@ def test_a_job_that_is_still_running(job, tmp_path):
 
 
 def test_without_matplotlib(job, monkeypatch):
-    monkeypatch.setattr(report, "find_spec", lambda _: None)
+    monkeypatch.setattr(kind, "find_spec", lambda _: None)
     assert "Plots need matplotlib" in gbs_dist.report(job.folder)[0].read_text()
     with pytest.raises(InputError, match="plots extra"):
         gbs_dist.report(job.folder, plots="svg")
@@ -79,7 +79,8 @@ def test_a_hunt_shows_its_tables(tmp_path):
     best = gbs_dist.run(hunt, tmp_path, workers=0).summary["found"][0]
     page = Page(tmp_path / "report.html").text
     assert (
-        f"tie_gap = {best['found']}" in page
+        f"<td>{best['found']}</td>" in page
+        and "tie_gap is worst_max - worst_min" in page
         and 'class="yes"' in page
         and "Worse ones may exist" in page
     )

@@ -21,9 +21,9 @@ from support import (
 )
 
 import gbs_dist
+from gbs_dist.jobs.analysis import Analysis
+from gbs_dist.jobs.settings import Settings
 from gbs_dist.measures.catalog import MEASURES, resolve
-from gbs_dist.studies.analysis import Analysis
-from gbs_dist.studies.settings import Settings
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -107,3 +107,19 @@ def test_a_search_that_starts_again_keeps_the_bounds_that_it_had():
     assert len(list(islice(scatter(first, 0), 4))) == 4
     second.resume(first.save(1))
     assert second.figures() == first.figures() and first.figures()["c"].lower > 0
+
+
+@pytest.mark.parametrize("stored", ["unfinished/stopped.jsonl", "hunt", "census"])
+def test_results_of_format_1_verify(stored):
+    reports = list(gbs_dist.verify_results(ROOT / "tests/data/format1" / stored))
+    assert reports and not any(report.faults for report in reports)
+
+
+def test_unfinished_searches_of_format_1_go_on(tmp_path):
+    """A depth search, and searches for both optima, each stopped with many sets open."""
+    old = shutil.copytree(ROOT / "tests/data/format1/unfinished", tmp_path / "old")
+    assert {one.status for one in gbs_dist.plan(old / "job.toml", old)} == {"begun"}
+    resumed, fresh = (gbs_dist.run(old / "job.toml", out, workers=0) for out in (old, tmp_path))
+    for ours, theirs in zip(resumed.results(), fresh.results(), strict=True):
+        assert ours.exact and ours.document["measures"] == theirs.document["measures"]
+    assert not any(report.faults for report in gbs_dist.verify_results(old))

@@ -8,12 +8,12 @@ from support import MEMORY, copy, values
 
 import gbs_dist
 from gbs_dist import Result
+from gbs_dist.jobs.analysis import ProblemCell
+from gbs_dist.jobs.settings import Settings
 from gbs_dist.measures.catalog import DEFAULT
 from gbs_dist.runtime.scheduler import Scheduler
 from gbs_dist.runtime.worker import Batch, BatchReply, Errand, Failed, Setup, Skipped, Worker
 from gbs_dist.sources.source import family_source
-from gbs_dist.studies.analysis import ProblemCell
-from gbs_dist.studies.settings import Settings
 
 ENDLESS = "random:n=600,tests=300"
 

@@ -124,7 +124,7 @@ def test_workbook_array_and_data_frame(tmp_path):
     book.save(tmp_path / "table.xlsx")
     book.create_sheet("notes").append(["call Bob"])
     book.save(tmp_path / "two.xlsx")
-    with pytest.raises(InputError, match="pick one with --sheet"):
+    with pytest.raises(InputError, match="sheet='Sheet'"):
         gbs_dist.analyze(tmp_path / "two.xlsx")
     assert is_the_table(source_of(tmp_path / "two.xlsx", Reading(sheet="Sheet")).build())
     np.save(tmp_path / "table.npy", np.asfortranarray(CELLS, float))
@@ -140,18 +140,18 @@ def test_workbook_array_and_data_frame(tmp_path):
 def test_a_stray_value_stops_and_names_the_cell_and_the_option(read, stray, line):
     table = rows()
     table[line - 1][1] = stray
-    with pytest.raises(InputError, match=rf"line {line}, column 2 \('hums'\).*--map"):
+    with pytest.raises(InputError, match=rf"hums \(line {line}\).* Use "):
         read(text(table))
     assert is_the_table(read(text(table), map={stray: "yes"}))
 
 
 def test_a_stray_in_the_first_row_does_not_make_it_a_header(read):
-    with pytest.raises(InputError, match="line 1, column 2"):
+    with pytest.raises(InputError, match=r"column 2 \(line 1\)"):
         read("1,?,0\n0,1,1\n1,1,0\n0,0,1\n")
 
 
 def test_a_blank_beside_ones_is_missing_where_other_columns_have_zeros(read):
-    with pytest.raises(InputError, match=r"line 3, column 3 .* is blank"):
+    with pytest.raises(InputError, match=r"b \(line 3\): a blank"):
         read("name,a,b\nx,1,1\ny,0,\nz,1,\n")
 
 
@@ -164,15 +164,15 @@ def test_categories_and_the_notes_that_tell_of_them(read):
     assert problem.table[1, 4:].tolist() == [False, True, False, True]
     assert problem.notes == (
         "cost: ignored",
+        "size: a yes/no question for each of L, M, S",
+        "side: one question, whether it is l",
         "fault: the names of the hypotheses",
-        "size: categorical, a test for each of L, M, S",
-        "side: categorical, one test, whether it is l",
     )
 
 
 def test_a_second_column_of_labels_is_not_guessed(read):
     content = text([[*row, f"note {at}"] for at, row in enumerate(rows())])
-    with pytest.raises(InputError, match="--ignore 'note 0' or --categorical 'note 0'"):
+    with pytest.raises(InputError, match="note 0: nearly every row has its own value"):
         read(content)
     assert is_the_table(read(content, ignore=["6"]))
     assert read(content, categorical=["note 0"]).tests == 10
@@ -195,9 +195,9 @@ def test_equal_rows_merge_and_repeated_names_are_told_apart(read, cli, tmp_path)
         ("\n , \n", "empty"),
         ("name,a,b\n", "no rows"),
         ("name\np\nq\nr\n", "no column of answers"),
-        ("a,b,c\n1,0,1\n1,0\n0,1,1\n", "line 3 has 2 cells, where most lines have 3"),
-        ("a,b\n1,0\n1,0,1\n0,1\n", "line 3 has 3 cells"),
-        ("a,b\nx,\n,\n,x\n", "line 3 is empty, and may be a hypothesis"),
+        ("a,b,c\n1,0,1\n1,0\n0,1,1\n", "line 3: it has 2 cells, where most lines have 3"),
+        ("a,b\n1,0\n1,0,1\n0,1\n", "line 3: it has 3 cells"),
+        ("a,b\nx,\n,\n,x\n", "line 3: it is empty, and may be a hypothesis"),
         (bytes(range(256)) * 4, "binary"),
     ],
 )
@@ -252,9 +252,13 @@ def test_mangled_files_never_crash_the_reader(read, seed):
         ("name,0,1/a,1,0/b,0,1/c,1,1", {}, ["10", "01", "11"]),
         ("part,T,F/a,true,false/b,false,true/c,true,true", {}, ["10", "01", "11"]),
         ("t,p,q,r,/a,x,,x,/b,,x,x,/c,x,x,,", {"transpose": True}, ["101", "011", "110"]),
-        ("fault,a,b/fuse,0,0/fuse,1,0/motor,1,1/motor,0,1", {}, ["00", "10", "11", "01"]),
+        (
+            "fault,a,b/fuse,0,0/fuse,1,0/motor,1,1/motor,0,1",
+            {"name": "fault"},
+            ["00", "10", "11", "01"],
+        ),
         ("name,a,b/p,present,/q,,present", {}, ["10", "01"]),
-        ("sex,a/F,1/M,0/M,1", {}, ["11", "00", "01"]),
+        ("sex,a/F,1/M,0/M,1", {"categorical": "all"}, ["11", "00", "01"]),
     ],
 )
 def test_small_tables_that_invite_a_misreading(read, content, options, cells):
@@ -265,20 +269,28 @@ def test_small_tables_that_invite_a_misreading(read, content, options, cells):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        ("a,b,c/1,,/1,1,/1,1,1/,,", {}, "line 5 is empty"),
-        ("a,b/1,/,1/1,1/,", {"map": {"": "no"}}, "line 5 is empty"),
-        ("name,a,b/p,no,1/q,yse,0/r,no,1/s,yse,1", {}, "holds 'yse'"),
-        ("name,a,b/p,x,-/q,x,x/r,-,x", {}, "--map x=yes"),
+        ("a,b,c/1,,/1,1,/1,1,1/,,", {}, "line 5: it is empty"),
+        ("a,b/1,/,1/1,1/,", {"map": {"": "no"}}, "line 5: it is empty"),
+        ("name,a,b/p,no,1/q,yse,0/r,no,1/s,yse,1", {}, "'yse' is not clearly"),
+        ("name,a,b/p,x,-/q,x,x/r,-,x", {}, "map={'-': 'no'}"),
         (
             "name,a,hue/p,1,red/q,0,?/r,?,red/s,1,blue/t,0,blue",
             {"map": {"?": "no"}},
-            "--categorical hue",
+            "hue .* 'red' is not",
         ),
-        ("a,b/1,0/?,1/,1", {}, "line 3, column 1"),
-        ("legs,a/0,1/2,1/4,1/6,0/8,0", {}, "--name legs or --ignore legs or --categorical legs"),
-        ("name,a,b/p,x,/q,,x/r,x,x/s,,?", {}, "holds '.'"),
-        ("fault,hums,notes/fuse,no,call Bob/relay,no,/motor,yes,", {}, "--ignore notes"),
-        ("a,1/0,1/1,0", {}, "--header or --no-header"),
+        ("a,b/1,0/?,1/,1", {}, r"a \(line 3\)"),
+        ("legs,a/0,1/2,1/4,1/6,0/8,0", {}, "Use name='legs' or ignore"),
+        ("name,a,b/p,x,/q,,x/r,x,x/s,,?", {}, "b .line 5.: '.' leaves"),
+        ("fault,hums,notes/fuse,no,call Bob/relay,no,/motor,yes,", {}, "ignore=.'notes'"),
+        ("a,1/0,1/1,0", {}, "header=True or header=False"),
+        ("fault,a,b/fuse,0,0/fuse,1,0/motor,1,1/motor,0,1", {}, "may be the diagnosis"),
+        ("sex,a/F,1/M,0/M,1", {}, "no column names the rows"),
+        ("a,b,class/0,0,1/0,1,1/1,0,0", {}, "may be the diagnosis"),
+        ("name,gene/p,T/q,t/r,T", {}, "'t' may be a slip for 'T'"),
+        ("name,finish/p,gloss/q,glos/r,gloss/s,matt/t,matt", {}, "'glos' may be a slip"),
+        ("name,a,b/p,1,0/q,0,1/r,0,0/Total,1,1", {}, "row of totals"),
+        ("name,a,b/,V,mA/p,1,0/q,0,1/r,0,0", {}, "row of totals, units"),
+        ("a,b/0,1/1,u/u,0/0,1", {}, "'u' is not clearly"),
     ],
 )
 def test_small_tables_that_are_ambiguous(read, content, options, message):

@@ -3,16 +3,21 @@
 import base64
 import json
 import zlib
+from contextlib import suppress
 from copy import deepcopy
 from fractions import Fraction
 from functools import cache
 
 import numpy as np
 import pytest
+from support import ROOT
 
 import gbs_dist
 from gbs_dist import Result
+from gbs_dist.claims import judge
+from gbs_dist.claims.ratios import ratios
 from gbs_dist.measures.catalog import DEFAULT
+from gbs_dist.problem import Origin
 
 SOURCE = "linear:d=5,r=3"  # its extremes differ, and its alpha needs subsets and branching
 
@@ -63,10 +68,20 @@ def test_repeated_subtrees_are_stored_once():
 @pytest.mark.parametrize("change", [Fraction(1, 1000), Fraction(-1, 1000), 1, -1])
 @pytest.mark.parametrize("name", DEFAULT)
 def test_an_altered_figure_is_refused(name, change, sides):
-    document = original() | {"measures": deepcopy(original()["measures"]), "claims": {}}
-    for side in sides:
-        document["measures"][name][side] = str(Fraction(document["measures"][name][side]) + change)
-    assert report(document).faults
+    """The claims and ratios are made to fit, so that the figure alone is wrong."""
+
+    def altered(by):
+        document = original() | {"measures": deepcopy(original()["measures"])}
+        for side in sides:
+            document["measures"][name][side] = str(Fraction(document["measures"][name][side]) + by)
+        with suppress(ArithmeticError, ValueError):
+            n, figures = document["n"], Result(document).measures
+            if figures[name].lower > 0 and (name not in ("beta", "beta_star") or figures[name] < 1):
+                document["claims"] = judge(n, figures, Origin("linear", {"d": 5, "r": Fraction(3)}))
+                document["ratios"] = ratios(n, figures)
+        return report(document).faults
+
+    assert altered(0) == [] and altered(change)
 
 
 def swap(items, a=0, b=1):
@@ -239,10 +254,10 @@ ERASURES = [
         d["witnesses"].pop("worst_first"),
         d["measures"].update(worst_first={"lower": "5", "upper": "5"}),
     ),
-    lambda d: d["claims"].pop("nowak-trivial-bound"),
+    lambda d: d["claims"].pop("ml-lemma-3.1"),
     lambda d: (
         d.update(stopped="time limit"),
-        d["claims"]["nowak-trivial-bound"].update(verdict="open"),
+        d["claims"]["nowak-trivial-split"].update(verdict="open"),
     ),
     lambda d: (
         d.update(stopped="time limit"),
@@ -264,3 +279,12 @@ def test_nothing_can_be_erased_or_slipped_in(which):
     assert report(document).faults == []
     ERASURES[which](document)
     assert report(document).faults
+
+
+@pytest.mark.parametrize(
+    ("name", "fault"),
+    [("stopped", "its witness is missing"), ("three_points", "not this family's")],
+)
+def test_forgeries(cli, name, fault):
+    status, out, _ = cli("verify", ROOT / f"tests/data/cases/forged_{name}.json")
+    assert status == 1 and fault in out

@@ -1,4 +1,4 @@
-"""A job's folder: what it holds already, and writing it up from its journal."""
+"""A job's folder: opening it, and what it holds already."""
 
 from __future__ import annotations
 
@@ -7,25 +7,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from gbs_dist.census.scope import Scope
-from gbs_dist.census.taken import Taken
 from gbs_dist.errors import InputError
-from gbs_dist.measures.catalog import BY_HYPOTHESIS
-from gbs_dist.output.folder import JobResult, claim_folder, write_census, write_folder
-from gbs_dist.result import JOURNAL
+from gbs_dist.jobs import records
+from gbs_dist.jobs.folder import JOURNAL, claim_folder
+from gbs_dist.jobs.ledger import Ledger
+from gbs_dist.kinds import KINDS, JobGiven, load_job
 from gbs_dist.runtime.journal import Journal, read_records
-from gbs_dist.studies import grid
-from gbs_dist.studies.job import Job, JobGiven, load_job
-from gbs_dist.studies.ledger import Ledger, cell_key
-from gbs_dist.studies.settings import CENSUS_SETTINGS
 
 PathLike = str | os.PathLike[str]
 
 
 @contextmanager
 def open_folder(folder: Path) -> Iterator[Journal]:
+    reserved = (name for kind in KINDS.values() for name in kind.reserved)
     try:
-        with Journal(claim_folder(folder)) as journal:
+        with Journal(claim_folder(folder, reserved)) as journal:
             yield journal
     except OSError as error:
         raise InputError(
@@ -39,19 +35,6 @@ def ledger_of(folder: PathLike | None) -> Ledger:
     return Ledger(read_records(journal) if folder and os.path.isfile(journal) else ())
 
 
-def census_in(folder: Path, scope: Scope) -> Taken:
-    key = cell_key(scope, CENSUS_SETTINGS)
-    records = (record for _, record in read_records(folder / JOURNAL) if record.get("key") == key)
-    return Taken.latest(scope, records)
-
-
-def write_up(job: Job, cells: grid.Grid, folder: Path) -> JobResult:
-    if isinstance(scope := next(iter(job))[0], Scope):
-        return write_census(folder, census_in(folder, scope), bool(cells.resumed))
-    columns = [name for name in job.measures if name != BY_HYPOTHESIS]
-    return write_folder(folder, job.kind, cells.records(), columns, cells.resumed)
-
-
-def plan(job: JobGiven, out: PathLike | None = None) -> Iterator[grid.Planned]:
+def plan(job: JobGiven, out: PathLike | None = None) -> Iterator[records.Planned]:
     """Each cell of a job, its size, and what `out` holds of it. Nothing is run or written."""
-    return grid.plan(load_job(job), ledger_of(out))
+    return records.plan(load_job(job), ledger_of(out))

@@ -3,29 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from itertools import starmap
 from pathlib import Path
 
-from gbs_dist.api.folders import PathLike, open_folder, write_up
+from gbs_dist.api.folders import PathLike, open_folder
+from gbs_dist.api.job_result import JobResult
 from gbs_dist.api.workers import prepare
 from gbs_dist.errors import Interrupted
-from gbs_dist.output.folder import JobResult
+from gbs_dist.jobs.job import Job
+from gbs_dist.jobs.records import CellRecords, check_sizes
+from gbs_dist.jobs.settings import DEFAULT_MEMORY_MIB, check_workers, search_bytes
+from gbs_dist.kinds import JobGiven, load_job
 from gbs_dist.output.terminal.progress import Progress
-from gbs_dist.output.text import cells_done
 from gbs_dist.runtime.cluster import Cluster
 from gbs_dist.runtime.driver import Driver, Staffing
 from gbs_dist.runtime.journal import Journal
 from gbs_dist.runtime.scheduler import Scheduler
-from gbs_dist.studies.analysis import ProblemCell, load_kernels
-from gbs_dist.studies.census import CensusCell, load_census_kernels
-from gbs_dist.studies.grid import Grid, check_sizes
-from gbs_dist.studies.hunt import ChainCell
-from gbs_dist.studies.job import Job, JobGiven, load_job
-from gbs_dist.studies.settings import DEFAULT_MEMORY_MIB, check_workers, search_bytes
+from gbs_dist.text import cells_done
 from gbs_dist.work import Document
-
-_CELLS = {"grid": ProblemCell, "hunt": ChainCell, "census": CensusCell}
 
 
 def run(
@@ -70,24 +65,20 @@ def run_loaded(
 ) -> JobResult:
     """`earlier` is as for `Grid`. `publish` is told how the job stands, a few times a second."""
     with open_folder(folder) as journal, Progress(progress) as display:
-        load = load_census_kernels if job.kind == "census" else partial(load_kernels, job.measures)
-        grid, setup = Grid(job, journal, earlier), prepare(load, memory, staffing, display)
-        to_do = grid.to_do()
-        scheduler = Scheduler(
-            starmap(_CELLS[job.kind], to_do),
-            grid.deliver,
-            setup.memory,
-            save=grid.save,
-        )
+        records = CellRecords(job, folder, journal, earlier)
+        setup = prepare(job.kind.kernel_loader(job.measures), memory, staffing, display)
+        to_do = records.to_do()
+        cells = starmap(job.kind.cell, to_do)
+        scheduler = Scheduler(cells, records.deliver, setup.memory, save=records.save)
 
         def tick() -> None:
-            share = (grid.ended + scheduler.open_progress) / job.cells
-            display.update(share, cells_done(grid.ended, job.cells))
+            share = (records.ended + scheduler.open_progress) / job.cells
+            display.update(share, cells_done(records.ended, job.cells))
             publish(
                 journal,
                 {
                     "share": share,
-                    "ended": grid.ended,
+                    "ended": records.ended,
                     "cells": job.cells,
                     "workers": scheduler.workers,
                 },
@@ -97,7 +88,7 @@ def run_loaded(
         tick()
         for _ in to_do:  # the journal may answer cells that an interrupted run did not reach
             pass
-        result = write_up(job, grid, folder)
+        result = JobResult(folder, records.write_up(records.resumed))
     if interrupted:
         raise Interrupted(result)
     return result

@@ -5,22 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import partial
+from math import inf
 from typing import Any
 
 from gbs_dist.api.workers import prepare
-from gbs_dist.errors import InputError, Interrupted, NoProblemError, WorkerError
-from gbs_dist.measures.catalog import Witnesses
-from gbs_dist.output.terminal.progress import Progress
-from gbs_dist.result import Result
-from gbs_dist.runtime.cluster import Cluster
-from gbs_dist.runtime.driver import Driver, Staffing
-from gbs_dist.runtime.pools import cores
-from gbs_dist.runtime.scheduler import Scheduler
-from gbs_dist.runtime.worker import Ending
-from gbs_dist.sources.reading import Reading
-from gbs_dist.sources.source import TableSource, source_of
-from gbs_dist.studies.analysis import ProblemCell, load_kernels
-from gbs_dist.studies.settings import (
+from gbs_dist.errors import InputError, Interrupted, WorkerError
+from gbs_dist.jobs.analysis import ProblemCell
+from gbs_dist.jobs.settings import (
     DEFAULT_MEMORY_MIB,
     DEFAULT_RUNS,
     DEFAULT_SECONDS,
@@ -29,6 +20,17 @@ from gbs_dist.studies.settings import (
     check_workers,
     checked_noise,
 )
+from gbs_dist.measures.catalog import Witnesses
+from gbs_dist.measures.loading import load_kernels
+from gbs_dist.output.notebook import Result
+from gbs_dist.output.terminal.progress import Progress
+from gbs_dist.runtime.cluster import Cluster
+from gbs_dist.runtime.driver import Driver, Staffing
+from gbs_dist.runtime.pools import cores
+from gbs_dist.runtime.scheduler import Scheduler
+from gbs_dist.runtime.worker import Ending
+from gbs_dist.sources.source import TableSource, build_source
+from gbs_dist.sources.tables.reading import Reading
 
 _MOVE_AFTER_SECONDS = 3
 _WORTH_MOVING_SECONDS = 10  # Ray takes a few seconds to start, and slows the search meanwhile
@@ -62,7 +64,7 @@ def analyze(
     """
     settings = Settings.checked(measures, time_limit, witnesses)
     staffing = _staffing(workers, address, install, settings.time_limit)
-    return _solve(_build(source, reading), settings, staffing, memory, progress)
+    return _solve(build_source(source, reading), settings, staffing, memory, progress)
 
 
 def noisy(
@@ -81,7 +83,8 @@ def noisy(
     """GBS against an oracle that is wrong with the chance `p`, allowed to fail with `delta`.
 
     The figures are for the worst hypothesis and ties: see `Result.noisy_figures`, and the
-    distribution in `Result.document["noisy"]`. That many seeded `runs` check them.
+    distribution in `Result.document["noisy"]`. That many seeded `runs` check them, or as many as
+    the time limit leaves room for.
     """
     from gbs_dist.measures.noisy_runs import simulate  # noqa: PLC0415 (flint is slow to import)
 
@@ -89,25 +92,23 @@ def noisy(
     if not (0 <= runs <= MAX_RUNS and seed >= 0):
         raise InputError(f"runs must lie from 0 to {MAX_RUNS:,}, and the seed must not be negative")
     settings = Settings.checked("worst_max", time_limit, "all", noise)
-    staffing, built = _staffing(workers, None, True, settings.time_limit), _build(source, reading)
+    staffing, built = (
+        _staffing(workers, None, True, settings.time_limit),
+        build_source(source, reading),
+    )
     result = _solve(built, settings, staffing, memory, progress)
     if (
         runs
         and (computed := result.document.get("noisy"))
         and (worst := result.witnesses.get("worst_max"))
     ):
-        computed["simulation"] = simulate(built.problem, worst, noise, computed, runs, seed)
+        left = (settings.time_limit or inf) - result.document["seconds"]["total"]
+        try:
+            simulation = simulate(built.problem, worst, noise, computed, runs, seed, left)
+        except KeyboardInterrupt:
+            raise Interrupted(result) from None
+        computed["simulation"] = simulation
     return result
-
-
-def _build(source: Any, reading: Reading | None) -> TableSource:
-    found = source_of(source, reading or Reading())
-    try:
-        return TableSource(found.label, found.build())
-    except NoProblemError as error:
-        raise NoProblemError(f"{found.label} defines no problem: {error}") from None
-    except InputError as error:
-        raise InputError(f"{found.label}: {error}") from None
 
 
 def _staffing(

@@ -16,20 +16,21 @@ from pathlib import Path
 
 import msgpack
 
-from gbs_dist.api.folders import PathLike, ledger_of, open_folder, write_up
+from gbs_dist.api.folders import PathLike, ledger_of, open_folder
+from gbs_dist.api.job_result import JobResult
 from gbs_dist.errors import InputError, WorkerError
-from gbs_dist.output.folder import JobResult
+from gbs_dist.jobs.files import open_bundle
+from gbs_dist.jobs.folder import JOURNAL, draft_prefix
+from gbs_dist.jobs.job import Job
+from gbs_dist.jobs.ledger import cell_key
+from gbs_dist.jobs.records import CellRecords, check_sizes
+from gbs_dist.jobs.settings import DEFAULT_MEMORY_MIB, check_workers, search_bytes
+from gbs_dist.kinds import JobGiven, load_job
 from gbs_dist.output.terminal.progress import Progress
-from gbs_dist.output.text import cells_done
-from gbs_dist.result import JOURNAL
 from gbs_dist.runtime.cluster import PACKAGE, requirements
 from gbs_dist.runtime.jobs_api import JobsApi, MissingFileError
 from gbs_dist.runtime.journal import Journal, read_records
-from gbs_dist.studies.grid import Grid, check_sizes
-from gbs_dist.studies.job import Job, JobGiven, load_job
-from gbs_dist.studies.job_files import open_bundle
-from gbs_dist.studies.ledger import cell_key
-from gbs_dist.studies.settings import DEFAULT_MEMORY_MIB, check_workers, search_bytes
+from gbs_dist.text import cells_done
 from gbs_dist.work import Document
 
 # What travels beside the job's own bundle, and what its driver publishes beside its journal.
@@ -120,17 +121,16 @@ class RemoteJob:
             raise _damaged(BUNDLE)
         with (
             open_folder(folder) as journal,
-            tempfile.TemporaryDirectory(prefix=".", dir=folder) as scratch,
+            tempfile.TemporaryDirectory(prefix=draft_prefix(), dir=folder) as scratch,
         ):
             zipfile.ZipFile(io.BytesIO(bundle)).extractall(unpacked := Path(scratch, "job"))
             job = load_job(*open_bundle(unpacked))
             self._download_journal(api, state, fetched := Path(scratch, JOURNAL))
             _merge(fetched, journal)
-            grid = Grid(job, journal)
-            for _ in grid.to_do():
+            records = CellRecords(job, folder, journal)
+            for _ in records.to_do():
                 pass
-            grid.resumed = 0
-            return write_up(job, grid, folder)
+            return JobResult(folder, records.write_up(resumed=0))
 
     def _download_journal(self, api: JobsApi, state: Document, path: Path) -> None:
         """The driver's hash covers what it had written then. Later records have their CRCs."""
@@ -156,7 +156,7 @@ def _merge(fetched: Path, journal: Journal) -> None:
 
     held = {mark(record) for _, record in journal.recover()}
     for _, record in read_records(fetched):
-        if mark(record) not in held:
+        if record["kind"] in ("cell", "progress") and mark(record) not in held:
             journal.append(record)
 
 

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from gbs_dist.api.folders import PathLike, census_in
-from gbs_dist.census.scope import Scope
-from gbs_dist.census.taken import stored_counts
+from gbs_dist.api.folders import PathLike
+from gbs_dist.api.job_result import JobResult
 from gbs_dist.errors import InputError
-from gbs_dist.output.folder import JobResult, replacing
+from gbs_dist.jobs.folder import JOURNAL, REPORT, SUMMARY, write_files
+from gbs_dist.jobs.job import Findings, Kind, Records
+from gbs_dist.jobs.ledger import Ledger
+from gbs_dist.jobs.listing import current_records
+from gbs_dist.jobs.write_up import figures_hash, write_report
+from gbs_dist.kinds import KINDS, USUAL_KIND
 from gbs_dist.output.report import Report
-from gbs_dist.result import JOURNAL, REPORT, SUMMARY
 from gbs_dist.runtime.journal import read_records
-from gbs_dist.studies.ledger import Ledger
-from gbs_dist.summary import Tally
 from gbs_dist.work import Document
 
 
@@ -38,30 +40,34 @@ def _using(folder: Path) -> Iterator[None]:
 
 def load(folder: PathLike) -> JobResult:
     """The results that a job wrote to this folder."""
-    with _using(Path(folder)):
-        return JobResult(Path(folder), json.loads((Path(folder) / SUMMARY).read_bytes()))
+    with _using(folder := Path(folder)):
+        if (folder / JOURNAL).exists() and not (folder / SUMMARY).exists():
+            raise InputError(
+                f"the job in {folder} has not ended. `report` shows what it has so far"
+            )
+        return JobResult(folder, json.loads((folder / SUMMARY).read_bytes()))
 
 
-def _is_written_up(folder: Path) -> bool:
+def _in_journal(folder: Path) -> tuple[Kind, Callable[[], Records]] | None:
+    """The current job, unless the folder's other files are up to date."""
     journal, summary = folder / JOURNAL, folder / SUMMARY
-    return summary.exists() and not (
-        journal.exists() and os.path.getmtime(journal) > os.path.getmtime(summary)
-    )
-
-
-def _from_journal(folder: Path, page: Report) -> Document:
-    """Each cell's best record. It takes no lock, so the job can go on."""
-    ledger, tally, census = Ledger(read_records(folder / JOURNAL)), Tally(), None
-    for at, record in read_records(folder / JOURNAL):
-        census = stored_counts(record)
-        is_best = record["kind"] == "cell" and ledger.standing(record["key"]).at == at
-        if is_best and not census and (result := tally.add(record["source"], record)):
-            page.add(result)
-    if census:  # the job that ran last is one
-        page.lines.clear()
-        taken = census_in(folder, Scope.named_in(census))
-        return taken.summary(taken.counts.cases())
-    return tally.summary("hunt" if page.finds else "grid", 0)
+    if summary.exists() and not journal.exists():
+        return None
+    if (ledger := Ledger(read_records(journal))).job:
+        ended = ledger.job.get("ended") and summary.exists()
+        records = partial(current_records, journal, ledger)
+        return None if ended else (KINDS[ledger.job["job"]], records)
+    # The first release did not list a job's cells. A label's latest record is the best guess.
+    if summary.exists() and os.path.getmtime(summary) >= os.path.getmtime(journal):
+        return None
+    kind, latest = USUAL_KIND, dict[str, Document]()
+    for _, record in read_records(journal):
+        owners = ((one, label) for one in KINDS.values() if (label := one.label_of(record)))
+        owner, label = next(owners, (USUAL_KIND if "result" in record else kind, None))
+        if label := label or record.get("source"):
+            kind, latest = owner, latest if owner is kind else {}
+            latest[label] = record
+    return kind, latest.items
 
 
 def report(
@@ -72,21 +78,22 @@ def report(
     `plots` also saves each plot by itself, and `latex` the table.
     """
     folder = Path(folder)
-    page, written = Report(folder.resolve().name), [folder / REPORT]
+    page = Report(folder.resolve().name)
     with _using(folder):
-        if running := not _is_written_up(folder):
-            summary = _from_journal(folder, page)
-        else:
-            summary = (job := load(folder)).summary
-            for result in job.results():
-                page.add(result)
-        with replacing(written[0]) as file:
-            file.write(page.html(summary, running))
-        for plot in page.plots(plots) if plots else ():
-            written.append(folder / f"report-{plot.name}.{plots}")
-            written[-1].write_bytes(plot.data)
-        if latex:
-            written.append(folder / "report-table.tex")
-            with replacing(written[-1]) as file:
-                file.write(page.latex())
-    return written
+        running = _in_journal(folder)
+        kind = running[0] if running else load(folder).kind
+
+        def findings() -> Findings:
+            if running:
+                return kind.findings(running[1](), folder, 0)
+            return Findings((job := load(folder)).results(), job.summary.copy)
+
+        for result in (found := findings()).results:
+            page.add(result)
+        summary = found.summary()
+        write_report(folder, kind, page, summary, findings().results, bool(running))
+        drawn = kind.plots(page.lines, plots) if plots else []
+        files = {f"report-{plot.name}.{plots}": plot.data for plot in drawn}
+        files |= {"report-table.tex": page.latex().encode()} if latex else {}
+        write_files(folder, files, figures_hash(page, summary))
+    return [folder / name for name in (REPORT, *files)]

@@ -3,9 +3,9 @@
 from typing import Any, Literal
 
 from gbs_dist.api.problems import analyze
-from gbs_dist.decision_tree import DecisionTree
 from gbs_dist.errors import InputError, unknown
 from gbs_dist.measures.catalog import POLICIES, Policy
+from gbs_dist.output.trees import DecisionTree
 
 
 def tree(

@@ -11,6 +11,7 @@ from gbs_dist.bounds import Bounds, rational_text
 from gbs_dist.problem import Origin
 from gbs_dist.work import Document
 
+FIRST_RELEASE = "0.1.0"
 Verdict = Literal["holds", "tight", "violated", "vacuous", "open"]
 VERDICTS: tuple[Verdict, ...] = ("holds", "tight", "violated", "vacuous", "open")
 
@@ -50,6 +51,8 @@ class Claim:
     when: Callable[[Evidence], bool] = lambda _: True
     erratum: bool = False  # known to fail as printed
     of_family: bool = False  # `figure` names a fact that the family computed from its table
+    since: str = FIRST_RELEASE  # the results of earlier releases need not have it
+    unrounded: Callable[[Evidence], float | None] = lambda _: None  # for display only
 
     def judge(self, evidence: Evidence) -> Document | None:
         if self.families and evidence.origin.family not in self.families:

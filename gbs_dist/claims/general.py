@@ -1,14 +1,28 @@
 """Statements about every problem."""
 
+from collections.abc import Callable
 from fractions import Fraction
+from math import log, log1p
 
 from gbs_dist.bounds import Bounds
 from gbs_dist.claims.claim import Claim, Evidence, Stated
 from gbs_dist.claims.powers import queries
 
 
-def _queries(evidence: Evidence, split: Bounds, round_up: bool) -> Stated:
-    return Stated(*(queries(evidence.n, end, round_up) for end in (split.upper, split.lower)))
+def _depth_theorem(
+    name: str, statement: str, split: Callable[[Evidence], Bounds], *needs: str, up: bool = False
+) -> Claim:
+    """GBS asks at most log n / -log(1 - split) questions, rounded down or else `up`."""
+
+    def stated(evidence: Evidence) -> Stated:
+        ends = split(evidence).upper, split(evidence).lower
+        return Stated(*(queries(evidence.n, end, up) for end in ends))
+
+    def unrounded(evidence: Evidence) -> float | None:
+        least = split(evidence)
+        return log(evidence.n) / -log1p(-least.value) if least.exact and 0 < least < 1 else None
+
+    return Claim(name, statement, "worst_max", "<=", stated, needs, unrounded=unrounded)
 
 
 def _neighborly_split(evidence: Evidence) -> Bounds:
@@ -30,38 +44,31 @@ CLAIMS = (
         lambda e: Stated(e.figures["beta"].lower, e.figures["beta"].upper),
         needs=("beta",),
     ),
-    Claim(
+    _depth_theorem(
         "ml-theorem-3.2",
         "GBS asks at most log n / -log(1 - beta) questions",
-        "worst_max",
-        "<=",
-        lambda e: _queries(e, e.figures["beta"], round_up=False),
-        needs=("beta",),
+        lambda e: e.figures["beta"],
+        "beta",
     ),
-    Claim(
-        "ml-theorem-3.1",
-        "the same, with min(c, 1/(k + 2)) for beta",
-        "worst_max",
-        "<=",
-        lambda e: _queries(e, _neighborly_split(e), round_up=False),
-        needs=("c", "k"),
+    _depth_theorem(
+        "ml-theorem-3.1", "the same, with min(c, 1/(k + 2)) for beta", _neighborly_split, "c", "k"
     ),
     Claim("ml-prop-3.1", "alpha is at least 1/k", "alpha", ">=", _one_over_k, needs=("k",)),
-    Claim(
+    _depth_theorem(
         "nowak-theorem-1",
-        "GBS asks at most log n / -log(1 - beta_star) questions, rounded up",
-        "worst_max",
-        "<=",
-        lambda e: _queries(e, e.figures["beta_star"], round_up=True),
-        needs=("beta_star",),
+        "GBS asks at most log n / -log(1 - beta_star) questions, rounded up; "
+        "condition (2) is read for sets of two or more",
+        lambda e: e.figures["beta_star"],
+        "beta_star",
+        up=True,
     ),
-    Claim(
+    _depth_theorem(
         "nowak-theorem-2",
-        "the same, with min(c, 1/(k + 2)) for beta_star",
-        "worst_max",
-        "<=",
-        lambda e: _queries(e, _neighborly_split(e), round_up=True),
-        needs=("c", "k"),
+        "GBS asks at most log n / -log(1 - min(c, 1/(k + 2))) questions, rounded up",
+        _neighborly_split,
+        "c",
+        "k",
+        up=True,
     ),
     Claim("nowak-linear-search", "GBS asks at most n questions", "worst_max", "<=", lambda e: e.n),
     Claim(
@@ -71,9 +78,13 @@ CLAIMS = (
         ">=",
         lambda e: Fraction(1, e.n),
     ),
+)
+
+# No longer judged, since Nowak does not say that it always holds. Stored results may carry it.
+WITHDRAWN = (
     Claim(
         "nowak-trivial-bound",
-        "c* is at most 1 - 2/n, so c is at least 1/n",
+        "withdrawn",
         "c",
         ">=",
         lambda e: Fraction(1, e.n),

@@ -16,7 +16,8 @@ _three_points = partial(Claim, families=("three_points",))
 CLAIMS = (
     _thresholds(
         "nowak-guessing-game",
-        "of 100 values, at most 100 / 2^(j + 1) are left after j questions, so 6 are enough",
+        "of 100 values, at most 100 · 2^-(j + 1) are left after j questions. It is a slip in the "
+        "introduction; we check it at j = 6, where it leaves fewer than two",
         "worst_min",
         "<=",
         lambda _: 6,
@@ -33,7 +34,7 @@ CLAIMS = (
     ),
     _thresholds(
         "nowak-threshold-split",
-        "condition (2) holds with 1/3, so beta_star is at least 1/3",
+        "condition (2), read for sets of two or more, holds with 1/3, so beta_star is at least 1/3",
         "beta_star",
         ">=",
         lambda _: Fraction(1, 3),
@@ -97,7 +98,8 @@ CLAIMS = (
     ),
     Claim(
         "nowak-lemma-1",
-        "with probability 1 - δ', the coin procedure is right within m(δ') tosses",
+        "some procedure is right within m(δ') tosses, with probability 1 - δ'. We judge only the "
+        "one that is printed, so a violation does not refute the lemma",
         "coin_in_time",
         ">=",
         lambda e: 1 - e.figures["coin_delta"].value,

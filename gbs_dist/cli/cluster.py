@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Option, Typer
 
 import gbs_dist
 from gbs_dist.cli import options
-from gbs_dist.cli.status import job_status, results_screen
-from gbs_dist.output.terminal.job import show_job
-from gbs_dist.studies.settings import DEFAULT_MEMORY_MIB
+from gbs_dist.cli.status import end_with_job, results_screen
+from gbs_dist.jobs.settings import DEFAULT_MEMORY_MIB
 
 app = Typer()
 
@@ -41,8 +40,7 @@ def submit(
     print(remote.id, flush=True)
     if out:
         result = remote.follow(out, progress=True)
-        show_job(results_screen(), result)
-        raise Exit(job_status(result))
+        end_with_job(results_screen(), result)
 
 
 def _show(status: "gbs_dist.JobStatus") -> None:
@@ -87,5 +85,4 @@ def fetch(
 ) -> None:
     """Download what a submitted job has found so far."""
     result = gbs_dist.RemoteJob(job_id, address).fetch(out or job_id)
-    show_job(results_screen(), result)
-    raise Exit(job_status(result))
+    end_with_job(results_screen(), result)

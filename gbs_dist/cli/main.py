@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,17 +11,17 @@ from typer import Argument, Exit, Option, Typer
 
 import gbs_dist
 from gbs_dist.cli import cluster, options, trees
-from gbs_dist.cli.status import REFUTED, guarded, job_status, results_screen, until_interrupted
+from gbs_dist.cli.status import REFUTED, end_with_job, guarded, results_screen, until_interrupted
 from gbs_dist.errors import InputError
+from gbs_dist.jobs.settings import DEFAULT_MEMORY_MIB, DEFAULT_RUNS, DEFAULT_SECONDS
+from gbs_dist.output.notebook import Result
 from gbs_dist.output.terminal.families import show_families
-from gbs_dist.output.terminal.job import show_job, show_plan
+from gbs_dist.output.terminal.job import show_plan
 from gbs_dist.output.terminal.noisy import show_noisy
 from gbs_dist.output.terminal.result import show_result
 from gbs_dist.output.terminal.screen import Screen
 from gbs_dist.output.terminal.verification import show_verifications
-from gbs_dist.result import Result
-from gbs_dist.sources.reading import Reading
-from gbs_dist.studies.settings import DEFAULT_MEMORY_MIB, DEFAULT_RUNS, DEFAULT_SECONDS
+from gbs_dist.sources.tables.reading import Reading
 
 app = Typer(
     no_args_is_help=True,
@@ -72,6 +73,9 @@ def analyze(
     install: options.Install = True,
     as_json: options.Json = False,
     witnesses: options.WitnessLevel = "all",
+    claims: Annotated[
+        bool, Option("--claims", help="List the published claims for a table, as for a family.")
+    ] = False,
     reading: Reading,
 ) -> None:
     """Measure one problem, and check the published bounds on it."""
@@ -87,7 +91,7 @@ def analyze(
         reading=reading,
         memory=memory,
     )
-    _present(result, status, as_json, show_result)
+    _present(result, status, as_json, partial(show_result, with_claims=claims))
 
 
 @app.command(epilog="Example: gbs-dist run jobs/quickstart.toml --out out/quickstart")
@@ -114,8 +118,7 @@ def run(
     result, status = until_interrupted(
         gbs_dist.run, job, out, workers=workers, address=address, install=install, memory=memory
     )
-    show_job(results_screen(), result)
-    raise Exit(status or job_status(result))
+    end_with_job(results_screen(), result, status)
 
 
 @app.command(epilog="Example: gbs-dist verify out/quickstart")

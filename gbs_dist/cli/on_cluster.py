@@ -7,7 +7,6 @@ get back without a shared disk.
 import hashlib
 import json
 import signal
-import sys
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,17 +15,16 @@ import msgpack
 
 from gbs_dist.api.jobs import run_loaded
 from gbs_dist.api.remote import BUNDLE, EARLIER, OPTIONS, STATE
-from gbs_dist.cli.status import guarded, job_status, until_interrupted
-from gbs_dist.output.folder import replacing
-from gbs_dist.output.terminal.job import show_job
+from gbs_dist.cli.status import end_with_job, guarded, until_interrupted
+from gbs_dist.jobs.files import open_bundle
+from gbs_dist.jobs.folder import JOURNAL, replacing
+from gbs_dist.jobs.job import Job
+from gbs_dist.kinds import load_job
 from gbs_dist.output.terminal.screen import Screen
-from gbs_dist.result import JOURNAL
 from gbs_dist.runtime import session
 from gbs_dist.runtime.cluster import Cluster
 from gbs_dist.runtime.driver import Staffing
 from gbs_dist.runtime.journal import Journal
-from gbs_dist.studies.job import Job, load_job
-from gbs_dist.studies.job_files import open_bundle
 from gbs_dist.work import Document
 
 
@@ -53,7 +51,7 @@ def _main() -> None:
 
     def publish(journal: Journal, progress: Document) -> None:
         length, digest = journal.fingerprint()
-        with replacing(published / STATE) as file:
+        with replacing(published, STATE) as file:
             json.dump(
                 {"length": length, "sha256": digest, "bundle_sha256": bundle, "progress": progress},
                 file,
@@ -63,8 +61,7 @@ def _main() -> None:
     result, status = until_interrupted(
         run_loaded, job, folder, staffing, options["memory"], earlier=_earlier(), publish=publish
     )
-    show_job(Screen(), result)
-    sys.exit(status or job_status(result))
+    end_with_job(Screen(), result, status)
 
 
 if __name__ == "__main__":

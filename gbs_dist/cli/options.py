@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gbs_dist.measures.catalog import GROUPS, Witnesses
-from gbs_dist.sources.reading import Reading, parse_map
+from gbs_dist.sources.tables.reading import Reading, parse_map
 
 Source = Annotated[
     str,
@@ -57,9 +57,19 @@ _READING = {
     "name": _table_option(str | None, "--name", "COL", "The column that names the hypotheses."),
     "ignore": _table_option(list[str] | None, "--ignore", "COL", "Leave a column out."),
     "categorical": _table_option(
-        list[str] | None, "--categorical", "COL", "Make a test of each value in a column."
+        list[str] | None,
+        "--categorical",
+        "COL",
+        "Make a test of each value in a column, or in all.",
     ),
-    "map": _table_option(list[str] | None, "--map", "VALUE=yes|no", "Say what a value means."),
+    "map": _table_option(
+        list[str] | None, "--map", "VALUE=OTHER", "Read a value as yes, no or another."
+    ),
+    "exact": _table_option(list[str] | None, "--exact", "COL", "Take values just as written."),
+    "skip": _table_option(list[str] | None, "--skip", "ROW", "Leave a row out."),
+    "long": _table_option(
+        str | None, "--long", "HYPOTHESIS,TEST[,ANSWER]", "The columns of a table in long form."
+    ),
     "sheet": _table_option(str | None, "--sheet", "NAME", "The sheet of a workbook."),
     "transpose": _table_option(bool | None, "--transpose", None, "Hypotheses are the columns."),
     "header": _table_option(

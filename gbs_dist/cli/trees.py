@@ -7,13 +7,15 @@ from typer import Option, Typer
 
 import gbs_dist
 from gbs_dist.cli import options
+from gbs_dist.cli.status import results_screen
+from gbs_dist.jobs.settings import DEFAULT_SECONDS
 from gbs_dist.measures.catalog import Policy
 from gbs_dist.output.terminal import asking
 from gbs_dist.output.terminal.result import show_problem
 from gbs_dist.output.terminal.screen import Screen
-from gbs_dist.output.trees import TreeFormat, draw
-from gbs_dist.sources.reading import Reading
-from gbs_dist.studies.settings import DEFAULT_SECONDS
+from gbs_dist.output.trees import TreeFormat, check_drawable, draw
+from gbs_dist.sources.source import build_source
+from gbs_dist.sources.tables.reading import Reading
 
 app = Typer()
 
@@ -23,7 +25,7 @@ _Policy = Annotated[
 _By = Annotated[Literal["worst", "average"], Option(help="The depth by which it is so.")]
 
 
-def _chosen(source: str, *choice: Any, **named: Any) -> "gbs_dist.DecisionTree":
+def _chosen(source: object, *choice: Any, **named: Any) -> "gbs_dist.DecisionTree":
     found = gbs_dist.tree(source, *choice, **named, progress=True)
     show_problem(Screen(stderr=True), found.result)
     return found
@@ -44,7 +46,10 @@ def tree(
     reading: Reading,
 ) -> None:
     """Draw a decision tree, with its deepest path marked."""
-    found = _chosen(source, policy, by, time_limit=time_limit, workers=workers, reading=reading)
+    built = build_source(source, reading)
+    check_drawable(built.problem.n, kind)
+    found = _chosen(built, policy, by, time_limit=time_limit, workers=workers)
+    results_screen()
     sys.stdout.buffer.write(draw(found, kind).encode())
 
 

@@ -5,7 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from gbs_dist.engine.jit import Words, source_hash
+from gbs_dist.engine.jit import Words
+from gbs_dist.engine.kernel_cache import source_hash
 from gbs_dist.engine.memo import select
 from gbs_dist.work import Document
 

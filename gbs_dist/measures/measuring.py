@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 from math import ceil, floor
 from typing import Any, NamedTuple
@@ -16,14 +17,14 @@ from gbs_dist.lemma import lemma_beta
 from gbs_dist.measures.catalog import BY_HYPOTHESIS, GROUPS, Witnesses
 from gbs_dist.measures.coherence import Coherence
 from gbs_dist.measures.depth import DepthSearch
-from gbs_dist.measures.depth_bounds import depth_under_split
+from gbs_dist.measures.depth_bounds import Range, depth_under_split
 from gbs_dist.measures.lessons import Lessons
 from gbs_dist.measures.neighborly import Neighborly
 from gbs_dist.measures.optimal import KINDS, Optimal
 from gbs_dist.measures.optimal_trees import OptimalTree
 from gbs_dist.measures.search import Naming, Recalled, Search, Workspace
 from gbs_dist.measures.split_neighborly import SplitNeighborly
-from gbs_dist.measures.trees import ExtremeTrees, FirstTree
+from gbs_dist.measures.trees import EXTREMES, ExtremeTrees, FirstTree
 from gbs_dist.measures.worst_split import WorstSplit
 from gbs_dist.problem import Problem
 from gbs_dist.work import WORK_A_SECOND, Budget, Document, Shard, Taker
@@ -44,6 +45,7 @@ _SEARCHES: dict[str, tuple[tuple[str, ...], Callable[[Measuring], Search]]] = {
 _TRACING = "trees of "  # before a search's name: it follows that one, and finds no figure
 _ON_THE_ENGINE = ("gbs", *KINDS)
 _STARTING_AGAIN = {"c", "k", "alpha"}  # after a resume, so their bounds are kept apart
+_TREES = {name: side for name, (_, side) in EXTREMES.items()} | dict.fromkeys(KINDS, "upper")
 _GBS_BEST = {"optimal_worst": "worst_min", "optimal_average": "average_min"}
 
 # Pairs in which the first can never exceed the second, by their definitions.
@@ -192,6 +194,21 @@ class Measuring:
         for search in self._searches.values():
             for name, bounds in search.figures().items():
                 figures[name] = figures.get(name, bounds) & bounds
+        for name, side in _TREES.items() if self.witness_level != "none" else ():
+            if name in figures:  # a bound that a tree can prove waits for that tree
+                every = (
+                    w
+                    for one in self._searches.values()
+                    for w in one.witnesses(Naming(self.problem))
+                )
+                found = [Fraction(one.value) for one in every if one.measure == name]
+                known = Range.unsearched(self.problem.n, self.problem.tests).figures(self.problem.n)
+                usual, searched = known[_GBS_BEST.get(name, name)], figures[name]
+                figures[name] = (
+                    Bounds(max([usual.lower, *found]), searched.upper)
+                    if side == "lower"
+                    else Bounds(searched.lower, min([usual.upper, *found]))
+                )
         for small, large in _ORDERED:
             if small in figures and large in figures:
                 between = Bounds(figures[small].lower, figures[large].upper)
@@ -212,7 +229,7 @@ class Measuring:
             return figures
         depth = Bounds.of(0, depth_under_split(self.problem.n, figures["beta_reached"].lower))
         return {
-            name: bounds & depth if "worst" in name or "average" in name else bounds
+            name: bounds & depth if name.endswith("_max") else bounds
             for name, bounds in figures.items()
         }
 

@@ -13,6 +13,8 @@ from fractions import Fraction
 from itertools import accumulate, count
 from math import ceil, floor
 
+import flint
+
 from gbs_dist.bounds import Bounds, rational_text
 from gbs_dist.measures.catalog import Noise
 from gbs_dist.measures.coin import BITS, ONE, Coin, coin, margin, stated_tosses
@@ -21,7 +23,7 @@ from gbs_dist.work import Document
 _NEGLIGIBLE = ONE >> 80
 _LISTED = ONE // 10**12
 MOST_QUESTIONS = 1000  # for a distribution; deeper searches still get the other figures
-_MOST_SUMS = 20_000
+_MOST_SUMS = 5000
 _DIGITS = 15
 
 
@@ -41,15 +43,17 @@ def _any_error(chance: Fraction, questions: int, up: bool) -> Fraction:
 
 def _successes(one: Coin, questions: int) -> dict[int, int]:
     """By total number of queries, the chance to get every answer right with that many."""
+    polynomials = flint.fmpz_mpoly_ctx.get(("queries",))
+
+    def followed_by(first: dict[int, int], second: dict[int, int]) -> dict[int, int]:
+        a, b = (polynomials.from_dict({(at,): some[at] for at in some}) for some in (first, second))
+        sums = Counter({int(at): int(chance) >> BITS for (at,), chance in (a * b).terms()})
+        return {at: chance for at, chance in sums.most_common(_MOST_SUMS) if chance > _NEGLIGIBLE}
+
     totals = {0: ONE}
-    for _ in range(questions):
-        sums: Counter[int] = Counter()
-        for total, chance in totals.items():
-            for tosses, more in one.right.items():
-                sums[total + tosses] += chance * more >> BITS
-        totals = {
-            total: chance for total, chance in sums.most_common(_MOST_SUMS) if chance > _NEGLIGIBLE
-        }
+    for bit in f"{questions:b}":
+        totals = followed_by(totals, totals)
+        totals = followed_by(totals, one.right) if bit == "1" else totals
     return dict(sorted(totals.items()))
 
 

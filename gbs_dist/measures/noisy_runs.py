@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import count
-from math import log, sqrt
+from math import inf, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from gbs_dist.bounds import Bounds
 from gbs_dist.measures.catalog import Noise
 from gbs_dist.measures.coin import margin
 from gbs_dist.problem import Problem
-from gbs_dist.work import Document
+from gbs_dist.work import Budget, Document
 
 Oracle = Callable[[int, int], int]  # (test, times) -> how many of that many answers are yes
 
@@ -45,11 +45,11 @@ class NoisyGBS:
     """Ties go to the test that `ties` lists for that depth if it is one, and else leftmost."""
 
     def __init__(self, problem: Problem, coin_delta: Fraction, ties: Sequence[int] = ()) -> None:
-        self._table, self._delta, self._ties = problem.table, coin_delta, ties
+        self._problem, self._delta, self._ties = problem, coin_delta, ties
         self._start = self._step(np.arange(problem.n), 0)
 
     def _step(self, rows: NDArray[np.intp], depth: int) -> _Step:
-        unevenness = abs(2 * self._table[rows].sum(axis=0) - len(rows))
+        unevenness = abs(2 * self._problem.yes_counts(rows) - len(rows))
         choices = [*self._ties[depth : depth + 1], int(unevenness.argmin())]
         return _Step(rows, min(choices, key=unevenness.__getitem__), {})
 
@@ -60,16 +60,25 @@ class NoisyGBS:
             says, tosses = decide(partial(oracle, step.test), self._delta)
             queries, depth = queries + tosses, depth + 1
             if says not in step.after:
-                rows = step.rows[self._table[step.rows, step.test] == says]
+                rows = self._problem.divide(step.rows, step.test)[says]
                 step.after[says] = self._step(rows, depth)
             step = step.after[says]
         return int(step.rows[0]), queries
 
 
 def simulate(
-    problem: Problem, worst: Document, noise: Noise, computed: Document, runs: int, seed: int
+    problem: Problem,
+    worst: Document,
+    noise: Noise,
+    computed: Document,
+    runs: int,
+    seed: int,
+    seconds: float = inf,
 ) -> Document:
-    """Run the worst case that the witness `worst` names, and compare it with what was computed."""
+    """Run the worst case that the witness `worst` names, and compare it with what was computed.
+
+    After that many seconds, the runs so far must do.
+    """
     truth = next(row for row in range(problem.n) if problem.name(row) == worst["hypothesis"])
     numbers = {problem.test_names[test]: test for test in range(problem.tests)}
     each = Bounds.from_dict(computed["figures"]["coin_delta"]).value
@@ -79,7 +88,10 @@ def simulate(
     def oracle(test: int, times: int) -> int:
         return int(generator.binomial(times, 1 - p if problem.answer(truth, test) else p))
 
-    ends = [search.run(oracle) for _ in range(runs)]
+    clock, ends = Budget(seconds), [search.run(oracle)]
+    while len(ends) < runs and not clock.spent:
+        ends.append(search.run(oracle))
+    runs = len(ends)
     failures, seen = (
         sum(found != truth for found, _ in ends),
         Counter(queries for _, queries in ends),

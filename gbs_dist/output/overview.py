@@ -1,16 +1,39 @@
-"""A job's results without their witnesses: a line for each, and their counts in words."""
+"""Results without their witnesses, as tables of text for a terminal, a page or a notebook."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from gbs_dist.bounds import Bounds, parse_rational
-from gbs_dist.output.text import counted, figure
-from gbs_dist.result import Result
+from gbs_dist.claims import CLAIMS, shown_findings
+from gbs_dist.claims.claim import VERDICTS
+from gbs_dist.measures.catalog import MEASURES
+from gbs_dist.result import StoredResult
+from gbs_dist.text import counted, figure, with_decimal
 from gbs_dist.work import Document
 
 THEOREMS = ("ml-theorem-3.2", "nowak-theorem-2")  # whose bounds on worst_max get a column
+TIGHT = "For a bound on depth, tight means only that one more question would break it."
+_FIRST_RESULTS = 40
+_FIRST_COLUMNS = ("worst_max", "worst_min", "average_max", "beta", "beta_star")
+
+
+class Section(NamedTuple):
+    title: str = ""
+    note: str = ""
+    headers: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    tables: Sequence[str] = ()  # if each row's last cell names a table: its rows, in 0 and 1
+
+
+class Plot(NamedTuple):
+    name: str
+    title: str
+    caption: str
+    data: bytes
 
 
 class Line(NamedTuple):
@@ -23,7 +46,7 @@ class Line(NamedTuple):
     theorems: tuple[str, ...]  # "" where one was not judged
 
     @classmethod
-    def of(cls, result: Result) -> Line:
+    def of(cls, result: StoredResult) -> Line:
         stored, claims = result.document["measures"].items(), result.document["claims"]
         figures = {
             name: (one["lower"], one["upper"]) for name, one in stored if isinstance(one, dict)
@@ -52,7 +75,7 @@ def _figure_text(lower: str, upper: str) -> str:
     return figure(Bounds(parse_rational(lower), parse_rational(upper)))
 
 
-def counts_in_words(summary: Document) -> str:
+def counts_in_words(summary: Document, *unit: str) -> str:
     counts = {
         "exact": summary["exact"],
         "with proven ranges": summary["bounded"],
@@ -62,5 +85,68 @@ def counts_in_words(summary: Document) -> str:
     }
     tally = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
     resumed = f" ({summary['resumed']:,} from the journal)" if summary["resumed"] else ""
-    unit = ("class", "classes") if summary["kind"] == "census" else ("cell", "cells")
     return f"{counted(summary['cells'], *unit)}{resumed}: {tally or 'none yet'}"
+
+
+def first_results(results: Iterable[StoredResult], summary: Document) -> list[Section]:
+    shown = list(islice(results, _FIRST_RESULTS))
+    present = [name for name in MEASURES if any(name in result.measures for result in shown)]
+    names = [name for name in _FIRST_COLUMNS if name in present] or present[: len(_FIRST_COLUMNS)]
+
+    def cell(bounds: Bounds | None) -> str:
+        return "" if bounds is None else figure(bounds) if bounds.exact else with_decimal(bounds)
+
+    rows = [(one.source, f"{one.n:,}", *map(cell, map(one.measures.get, names))) for one in shown]
+    more = summary["exact"] + summary["bounded"] - len(shown)
+    note = f"and {more:,} more, in results.csv" * bool(more)
+    meanings = [(name, MEASURES[name].meaning) for name in names]
+    return [
+        Section("", note, ("source", "n", *names), rows),
+        Section("", "", ("measure", "meaning"), meanings),
+    ]
+
+
+def measures_section(result: StoredResult) -> Section:
+    figures = result.measures.items()
+    rows = [(name, with_decimal(one), MEASURES[name].meaning) for name, one in figures]
+    return Section(headers=("measure", "value", "meaning"), rows=rows)
+
+
+def claims_section(result: StoredResult) -> Section:
+    findings = shown_findings(result)
+    rows = [
+        (name, one["verdict"] + erratum_mark(name, one["verdict"] == "violated"), _comparison(one))
+        for name, one in findings.items()
+    ]
+    is_tight = any(one["verdict"] == "tight" and one["unrounded"] for one in findings.values())
+    return Section("", TIGHT * is_tight, ("published claim", "verdict", "what it says here"), rows)
+
+
+def tallies_section(tallies: Document) -> Section:
+    shown = {name: tally for name, tally in tallies.items() if name in CLAIMS}
+    used = [verdict for verdict in VERDICTS if any(verdict in tally for tally in shown.values())]
+    rows = [
+        (
+            name + erratum_mark(name, "violated" in tally),
+            *(f"{tally[verdict]:,}" if verdict in tally else "" for verdict in used),
+        )
+        for name, tally in shown.items()
+    ]
+    return Section(headers=("published claim", *used), rows=rows)
+
+
+def erratum_mark(claim: str, violated: bool) -> str:
+    return " (known erratum)" * (violated and CLAIMS[claim].erratum)
+
+
+def _comparison(finding: Document) -> str:
+    """What a claim states for one problem, beside what was computed."""
+    lower, upper = finding["stated"]["lower"], finding["stated"]["upper"]
+    if upper != "inf":
+        stated = figure(Bounds.from_dict(finding["stated"]))
+    else:
+        stated = "infinity" if lower == upper else f"{lower} or more"
+    if (unrounded := finding.get("unrounded")) is not None:
+        stated += f" ({unrounded:.2f} unrounded)"
+    computed = figure(Bounds.from_dict(finding["computed"]))
+    return f"{finding['figure']} {finding['relation']} {stated}; it is {computed}"

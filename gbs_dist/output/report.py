@@ -5,26 +5,17 @@ from __future__ import annotations
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
 from gbs_dist.claims import CLAIMS
 from gbs_dist.claims.claim import VERDICTS
-from gbs_dist.errors import InputError
 from gbs_dist.measures.catalog import MEASURES
-from gbs_dist.output.census import coverage, sections
-from gbs_dist.output.overview import Line, counts_in_words
+from gbs_dist.output.notebook import Result
+from gbs_dist.output.overview import TIGHT, Line, Plot, Section
 from gbs_dist.output.pages import render
-from gbs_dist.output.text import printable
-from gbs_dist.problem import table_rows
-from gbs_dist.result import Result
+from gbs_dist.text import printable
 from gbs_dist.work import Document
 
-if TYPE_CHECKING:
-    from gbs_dist.output.plots import Plot
-
 MOST_LINES = 200_000  # a browser slows beyond this, and so that a driver's memory stays flat
-_MOST_FINDS = 3
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -36,13 +27,12 @@ _LATEX = str.maketrans(
 class Report:
     title: str
     lines: list[Line] = field(default_factory=list)
-    finds: dict[str, Result] = field(default_factory=dict)  # of a hunt, by table
+    results: int = 0
 
     def add(self, result: Result) -> None:
+        self.results += 1
         if len(self.lines) < MOST_LINES:
             self.lines.append(Line.of(result))
-        if "hunt" in result.document:
-            self.finds[result.source] = Result(result.document | {"witnesses": {}})
 
     @property
     def measures(self) -> list[str]:
@@ -54,32 +44,25 @@ class Report:
             [printable(line.source), str(line.n), *map(line.text, measures)] for line in self.lines
         ]
 
-    def plots(self, kind: str) -> list[Plot]:
-        if not find_spec("matplotlib"):
-            raise InputError("plots need the plots extra: pip install matplotlib")
-        from gbs_dist.output.plots import plots  # noqa: PLC0415 (optional, and slow to import)
-
-        return plots(self.lines, kind)
-
-    def html(self, summary: Document, running: bool = False) -> str:
-        is_grid, measures, tallies = summary["kind"] == "grid", self.measures, summary["claims"]
-        drawn = self.plots("svg") if is_grid and find_spec("matplotlib") else []
-        is_census = summary["kind"] == "census"
-        left_out = not is_census and summary["exact"] + summary["bounded"] > len(self.lines)
+    def html(
+        self,
+        summary: Document,
+        headline: str,
+        sections: Sequence[Section],
+        plots: Sequence[Plot] | None,
+        running: bool,
+    ) -> str:
+        measures, tallies = self.measures, summary["claims"]
+        left_out = f". The plots and the table hold the first {MOST_LINES:,}"
         return render(
             "report.html",
             title=printable(self.title),
-            counts=counts_in_words(summary | {"resumed": 0})
-            + f". The plots and the table hold the first {MOST_LINES:,}" * left_out,
+            counts=headline + left_out * (self.results > MOST_LINES),
             running=running,
-            coverage=coverage(summary) if is_census else "",
-            sections=sections(summary) if is_census else [],
-            finds=[
-                (one, *table_rows(self.finds[one["table"]].problem()))
-                for one in summary.get("found", [])[:_MOST_FINDS]
-            ],
-            plots=[plot._asdict() | {"data": b64encode(plot.data).decode()} for plot in drawn],
-            lacks_plots=is_grid and not find_spec("matplotlib"),
+            tight=TIGHT,
+            sections=sections,
+            plots=[one._asdict() | {"data": b64encode(one.data).decode()} for one in plots or ()],
+            lacks_plots=plots is None,
             verdicts=[
                 verdict
                 for verdict in VERDICTS

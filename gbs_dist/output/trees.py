@@ -10,13 +10,14 @@ from typing import Literal
 
 from rich.cells import cell_len
 
-from gbs_dist.decision_tree import DecisionTree, Node
-from gbs_dist.errors import unknown
+from gbs_dist.decision_tree import NamedTree, Node
+from gbs_dist.errors import InputError, unknown
 from gbs_dist.output.pages import render
-from gbs_dist.output.text import counted, printable
+from gbs_dist.text import counted, printable
 
 TreeFormat = Literal["text", "json", "dot", "svg"]
 
+MAX_SVG_LEAVES = 20_000
 _MOST_INDENT = 60  # levels; a chain of thousands would otherwise take the square of that
 _CHARACTER, _LINE, _GAP = 7.3, 26, 58  # pixels
 
@@ -25,13 +26,13 @@ def _label(node: Node) -> str:
     return printable(" = ".join(node.names) if node.test is None else f"{node.test}?")
 
 
-def _caption(tree: DecisionTree) -> str:
+def _caption(tree: NamedTree) -> str:
     return printable(
         f"{tree.title}: at most {counted(tree.worst, 'question')}, {tree.average} on average"
     )
 
 
-def _text(tree: DecisionTree) -> str:
+def _text(tree: NamedTree) -> str:
     lines, rails = [_caption(tree), "* marks the deepest path.", ""], list[str]()
     for visit in tree.root.walk():
         line = _label(visit.node) + " *" * visit.deepest
@@ -45,7 +46,7 @@ def _text(tree: DecisionTree) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _json(tree: DecisionTree) -> str:
+def _json(tree: NamedTree) -> str:
     """Flat, since parsers limit nesting. The root is the first node."""
     visits = list(tree.root.walk())
     place = {visit.node: at for at, visit in enumerate(visits)}
@@ -66,7 +67,7 @@ def _json(tree: DecisionTree) -> str:
     )
 
 
-def _dot(tree: DecisionTree) -> str:
+def _dot(tree: NamedTree) -> str:
     def quoted(text: str) -> str:
         escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
         return f'"{escaped}"'
@@ -98,7 +99,7 @@ class _Box:
     y: float = 0
 
 
-def _svg(tree: DecisionTree) -> str:
+def _svg(tree: NamedTree) -> str:
     """Left to right, with a line for each leaf, so that long names never collide."""
     visits, boxes, widths = list(tree.root.walk()), dict[Node, _Box](), [0.0] * (tree.worst + 1)
     for visit in visits:
@@ -137,7 +138,7 @@ def _svg(tree: DecisionTree) -> str:
     )
 
 
-_FORMATS: dict[str, Callable[[DecisionTree], str]] = {
+_FORMATS: dict[str, Callable[[NamedTree], str]] = {
     "text": _text,
     "json": _json,
     "dot": _dot,
@@ -145,8 +146,24 @@ _FORMATS: dict[str, Callable[[DecisionTree], str]] = {
 }
 
 
-def draw(tree: DecisionTree, kind: TreeFormat = "text") -> str:
+def check_drawable(leaves: int, kind: TreeFormat) -> None:
+    if kind == "svg" and leaves > MAX_SVG_LEAVES:
+        raise InputError(
+            f"{leaves:,} leaves are more than a picture's limit of {MAX_SVG_LEAVES:,}: "
+            "take the tree as text, JSON or DOT"
+        )
+
+
+def draw(tree: NamedTree, kind: TreeFormat = "text") -> str:
     """The tree as text, JSON, DOT or SVG. Names never act as markup in any of them."""
     if kind not in _FORMATS:
         raise unknown("format", kind, _FORMATS)
+    check_drawable(tree.root.size, kind)
     return _FORMATS[kind](tree)
+
+
+class DecisionTree(NamedTree):
+    """A tree to look at, to step through, or to run against an oracle."""
+
+    def _repr_svg_(self) -> str | None:
+        return draw(self, "svg") if self.root.size <= MAX_SVG_LEAVES else None

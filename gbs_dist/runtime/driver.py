@@ -65,7 +65,7 @@ class Driver:
         self._events: SimpleQueue[Event] = SimpleQueue()
         self._thread: ThreadPool | None = None
         self._actors: Actors | None = None
-        self._pools = ExitStack()
+        self._pools, self._joined = ExitStack(), set[int]()
         self._started = self._attended = self._wanted = time.perf_counter()
 
     def run(self, tick: Callable[[], None]) -> bool:
@@ -156,6 +156,8 @@ class Driver:
             kind, worker, message = self._events.get(timeout=_TICK_SECONDS)
         except Empty:
             return
+        if worker != IN_PROCESS and self._actors is None:
+            return  # from a pool that has failed
         if kind == "replied":
             self._scheduler.reply(worker, pickle.loads(message))
         elif kind == "lost":
@@ -163,6 +165,7 @@ class Driver:
             self._scheduler.lose(worker, message.decode())
         elif kind == "joined":
             self._scheduler.join(worker)
+            self._joined |= {worker} - {IN_PROCESS}
             if worker != IN_PROCESS and self._thread:
                 self._scheduler.retire(IN_PROCESS)
                 self._thread.close()
@@ -170,11 +173,16 @@ class Driver:
         elif kind == "refused":
             raise InputError(message.decode())
         else:
-            self._break(message.decode(), ours=self._actors is None)
+            self._break(message.decode(), ours=worker == IN_PROCESS)
 
     def _break(self, reason: str, ours: bool = False) -> None:
         """A pool has failed: the actors', or with `ours`, the thread's."""
-        if ours or not self._thread:
+        if ours or not (self._thread or (self._joined and self._staffing.cluster is None)):
             raise WorkerError(f"the workers stopped: {reason}")
-        self._note(f"Ray did not start, so the work stays in this process: {reason}")
+        what = "Ray stopped" if self._joined else "Ray did not start"
+        self._note(f"{what}, so the work goes on in this process: {reason}")
         self._actors = None
+        for worker in self._joined:
+            self._scheduler.lose(worker, reason)
+        if not self._thread:
+            self._start_thread()

@@ -26,7 +26,7 @@ from typing import Any
 import psutil
 
 from gbs_dist.runtime.cluster import PACKAGE, TOKEN_REMEDY, Cluster, requirements, token
-from gbs_dist.runtime.pools import Event, Report
+from gbs_dist.runtime.pools import WHOLE_POOL, Event, Report
 from gbs_dist.runtime.worker import Setup
 
 _MOST_SWEEPS = 200
@@ -127,7 +127,9 @@ class HostedPool:
                 self._report(self._link.recv())
         if not self._closed:
             lines = (self._folder / "host.log").read_text(errors="replace").strip().splitlines()
-            self._report(Event("broken", 0, (lines or ["its process was killed"])[-1].encode()))
+            self._report(
+                Event("broken", WHOLE_POOL, (lines or ["its process was killed"])[-1].encode())
+            )
 
     def close(self) -> None:
         self._closed = True
@@ -145,6 +147,15 @@ def _remedy(error: Exception) -> str:
     if "ersion mismatch" in text or "minor versions differ" in text:
         return f"{text[:400]} Install the same versions here, or use `submit`, which needs no match"
     return text[:400]
+
+
+def _watch_node(report: Report) -> None:
+    """Ray takes minutes to notice that its one node is gone, and then waits for another."""
+    vital = [one for one in psutil.Process().children() if one.name() in ("raylet", "gcs_server")]
+    with suppress(psutil.NoSuchProcess):
+        while all(one.status() != psutil.STATUS_ZOMBIE for one in vital):
+            time.sleep(0.1)
+    report(Event("broken", WHOLE_POOL, b"local Ray's node has died"))
 
 
 def _host(link: Connection, folder: str) -> None:
@@ -178,13 +189,16 @@ def _host(link: Connection, folder: str) -> None:
             )
         else:
             session.start_private(folder, size)
+            threading.Thread(target=_watch_node, args=(events.put,), daemon=True).start()
         pool = actors.ActorPool(setup, size, events.put)
         while True:
             method, arguments = calls.get()
             getattr(pool, method)(*arguments)
     except Exception as error:
         events.put(
-            Event("refused" if cluster and not pool else "broken", 0, _remedy(error).encode())
+            Event(
+                "refused" if cluster and not pool else "broken", WHOLE_POOL, _remedy(error).encode()
+            )
         )
         threading.Event().wait()  # for the caller to end us
 

@@ -56,6 +56,13 @@ def _read(file: BinaryIO, at: int) -> tuple[Document, int] | None:
     )
 
 
+def read_at(file: BinaryIO, at: int) -> Document:
+    """The record at a place where a whole one has been seen."""
+    found = _read(file, at)
+    assert found
+    return found[0]
+
+
 def read_records(path: Path) -> Iterator[tuple[int, Document]]:
     """Every whole record with its place, without changing or locking the journal."""
     with path.open("rb") as file:
@@ -117,9 +124,7 @@ class Journal:
         return at
 
     def read(self, at: int) -> Document:
-        found = _read(self._file, at)
-        assert found
-        return found[0]
+        return read_at(self._file, at)
 
     def fingerprint(self) -> tuple[int, str]:
         """The journal's length so far, and the SHA-256 of that much."""

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Protocol
 from gbs_dist.runtime.worker import Setup, Worker
 
 IN_PROCESS = 0  # the number of the worker in this process; actors count from 1
+WHOLE_POOL = -1  # stands for a worker in an event that is about all actors
 
 
 class Event(NamedTuple):

@@ -109,6 +109,7 @@ class Scheduler:
         self._open.append(_Open(cell, cell.open(), 0))
 
     def join(self, worker: int) -> None:
+        self.lose(worker, "it joined again")
         self._workers[worker] = _Worker(since=self._clock())
         self._idle.appendleft(worker)
 

@@ -11,18 +11,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from gbs_dist.errors import InputError, unknown
+from gbs_dist.errors import InputError, NoProblemError, unknown
 from gbs_dist.problem import Problem, check_size
-from gbs_dist.sources import boolean, combinatorial, line, localization, separators
-from gbs_dist.sources.family import Family
-from gbs_dist.sources.reading import Reading
-from gbs_dist.sources.tables import from_array, read_table
-
-FAMILIES: dict[str, Family] = {
-    family.name: family
-    for module in (line, separators, boolean, localization, combinatorial)
-    for family in module.FAMILIES
-}
+from gbs_dist.sources.families import FAMILIES
+from gbs_dist.sources.families.family import Family
+from gbs_dist.sources.tables.reader import from_array, read_table
+from gbs_dist.sources.tables.reading import Reading, UnclearTableError
 
 
 class Source(Protocol):
@@ -88,8 +82,13 @@ def family_named(name: str) -> Family:
 
 
 def table_source(path: Path, reading: Reading, label: str) -> TableSource:
+    if label.partition(":")[0].strip() in FAMILIES:
+        label = f"./{label}"  # or its result would pass for that family's
     try:
         return TableSource(label, read_table(path, reading))
+    except UnclearTableError as error:
+        error.table = label
+        raise
     except InputError as error:
         raise InputError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
 
@@ -121,6 +120,18 @@ def source_of(given: Any, reading: Reading) -> Source:
     if reading.transpose or not reading.is_plain:
         raise InputError("the options for reading a table do not apply to a family")
     return family_source(text)
+
+
+def build_source(source: Any, reading: Reading | None) -> TableSource:
+    if isinstance(source, TableSource):
+        return source
+    found = source_of(source, reading or Reading())
+    try:
+        return TableSource(found.label, found.build())
+    except NoProblemError as error:
+        raise NoProblemError(f"{found.label} defines no problem: {error}") from None
+    except InputError as error:
+        raise InputError(f"{found.label}: {error}") from None
 
 
 def families() -> list[Family]:

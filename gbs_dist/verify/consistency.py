@@ -5,17 +5,18 @@ from __future__ import annotations
 from itertools import combinations
 
 from gbs_dist.bounds import Bounds, parse_rational
-from gbs_dist.claims import CLAIMS, judge
+from gbs_dist.claims import judge, judged_in
 from gbs_dist.claims.objectives import objective_value
 from gbs_dist.claims.ratios import ratios
 from gbs_dist.problem import Origin
-from gbs_dist.result import Result
-from gbs_dist.sources.source import FAMILIES, family_source
+from gbs_dist.result import StoredResult
+from gbs_dist.sources.families import FAMILIES
+from gbs_dist.sources.source import family_source
 from gbs_dist.verify.report import SIDES, Verification
 from gbs_dist.verify.table import expect
 
 
-def check_relations(report: Verification, result: Result) -> None:
+def check_relations(report: Verification, result: StoredResult) -> None:
     figures, grounds = result.measures, report.grounds
     for chain in (
         ("optimal_worst", "worst_min", "worst_first", "worst_max"),
@@ -52,7 +53,7 @@ def check_relations(report: Verification, result: Result) -> None:
         )
 
 
-def check_depths(result: Result) -> None:
+def check_depths(result: StoredResult) -> None:
     """They have no witnesses, but must fit the other figures."""
     depths = list(map(Bounds.from_dict, result.document["measures"].get("depth_by_hypothesis", ())))
     if depths:
@@ -76,16 +77,16 @@ def check_depths(result: Result) -> None:
         )
 
 
-def _origin(result: Result) -> Origin | None:
+def _origin(result: StoredResult) -> Origin | None:
     problem = result.document["problem"]
     facts = {name: parse_rational(text) for name, text in problem.get("facts", {}).items()}
     return Origin(problem["family"], facts) if "family" in problem else None
 
 
-def check_family(report: Verification, result: Result) -> None:
+def check_family(report: Verification, result: StoredResult) -> None:
     """Build the table again, unless that needs a file."""
-    name, colon, _ = result.source.partition(":")
-    if (origin := _origin(result)) is None and not (colon and name.strip() in FAMILIES):
+    name = result.source.partition(":")[0]
+    if (origin := _origin(result)) is None and name.strip() not in FAMILIES:
         return
     expect(origin and origin.family == name and name in FAMILIES, "the table is not this family's")
     parameters = FAMILIES[name].parameters.items()
@@ -95,15 +96,17 @@ def check_family(report: Verification, result: Result) -> None:
             problem.digest == result.document["problem"]["sha256"], "the table is not this family's"
         )
         expect(problem.origin == origin, "the facts are not this family's")
+        stored = result.problem()
+        expect(
+            [names[:1] for names in problem.names] == list(stored.names)
+            and all(problem.test_names[at] == stored.test_names[at] for at in range(problem.tests)),
+            "the names are not this family's",
+        )
         report.rebuilt = True
 
 
-def check_claims(result: Result) -> None:
+def check_claims(result: StoredResult) -> None:
     figures, origin, stored = result.measures | result.noisy_figures, _origin(result), result.claims
-    findings = judge(result.n, figures, origin)
-    for name, finding in findings.items():
-        if finding["verdict"] == "violated":
-            expect(stored.get(name, {}).get("verdict") == "violated", f"{name} is violated")
     # A search that is cut short judges its depths before it narrows them.
     for finding in stored.values() if result.stopped else ():
         if (name := finding["figure"]).startswith("worst"):
@@ -113,6 +116,7 @@ def check_claims(result: Result) -> None:
                 f"{name} is not as judged",
             )
             figures[name] = wider
-    findings = judge(result.n, figures, origin)
-    for name in stored.keys() & CLAIMS.keys():  # others are from another release
+    findings = judge(result.n, figures, origin, judged_in(result.document))
+    for name in findings.keys() | stored.keys():
+        expect(name in stored, f"{name} is missing")
         expect(stored[name] == findings.get(name), f"{name} does not follow from the figures")

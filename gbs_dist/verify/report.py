@@ -31,7 +31,7 @@ class Verification:
     grounds: dict[str, dict[str, Ground]] = field(default_factory=dict)  # by measure and side
     rebuilt: bool = False  # the table was built again from its family, and is the same
     faults: list[str] = field(default_factory=list)
-    caveat: str = ""  # only in the last report of a census, which is about its summary
+    caveat: str = ""  # only in a folder's last report, which is about its summary
 
     @contextmanager
     def checking(self, what: str) -> Iterator[None]:

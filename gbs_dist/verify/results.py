@@ -10,7 +10,7 @@ import numpy as np
 
 from gbs_dist.bounds import Bounds, rational_text
 from gbs_dist.claims.ratios import information_bound
-from gbs_dist.result import FORMAT, Result
+from gbs_dist.result import FORMAT, StoredResult
 from gbs_dist.verify import coherence, graphs, trees
 from gbs_dist.verify.branches import check_proof, differences
 from gbs_dist.verify.consistency import check_claims, check_depths, check_family, check_relations
@@ -19,6 +19,8 @@ from gbs_dist.verify.table import Table, expect
 from gbs_dist.work import Document
 
 _OPTIONAL = ("cut", "spanning_tree", "edges", "proof")  # the large certificates
+_WORST_DEPTHS = ("worst_max", "worst_min", "worst_first", "optimal_worst")
+_AVERAGE_DEPTHS = ("average_max", "average_min", "average_first", "optimal_average")
 _Check = Callable[[Document], Fraction]
 
 
@@ -70,29 +72,31 @@ def _certificates(table: Table, witnesses: Document) -> list[tuple[str, str, str
     ]
 
 
-def _by_counting(name: str, n: int) -> Bounds:
-    """What holds for every table of n distinct rows."""
-    if "worst" in name:
-        return Bounds.of(information_bound("worst", n), n - 1)
-    if "average" in name:
-        return Bounds(information_bound("average", n), Fraction(n * (n + 1) // 2 - 1, n))
+def _by_counting(name: str, n: int, tests: int) -> Bounds:
+    """What holds for every table of n distinct rows: no test is asked twice."""
+    deepest = min(n - 1, tests)
+    if name in _WORST_DEPTHS:
+        return Bounds.of(information_bound("worst", n), deepest)
+    if name in _AVERAGE_DEPTHS:
+        chain = Fraction(n * (n + 1) // 2 - 1, n)
+        return Bounds.of(information_bound("average", n), min(chain, Fraction(deepest)))
     return {
         "c": Bounds.of(0, Fraction(1, 2)),
         "k": Bounds.of(0, n),
         "alpha": Bounds.of(Fraction(1, n), 1),
         "beta": Bounds.of(0, Fraction(1, 3)),
-        "beta_reached": Bounds.of(Fraction(1, n), Fraction(1, min(n, 2))),
+        "beta_reached": Bounds.of(Fraction(1, n), Fraction(max(1, n // 2), n)),
         "beta_star": Bounds.of(Fraction(1, n), Fraction(1, min(n, 3))),
     }[name]
 
 
-def _check_figures(report: Verification, result: Result, table: Table) -> None:
+def _check_figures(report: Verification, result: StoredResult, table: Table) -> None:
     for name, bounds in result.measures.items():
         report.grounds[name] = dict.fromkeys(SIDES, "search")
         with report.checking(name):
-            limits = _by_counting(name, table.n)
+            limits = _by_counting(name, table.n, table.cells.shape[1])
             expect(bounds.lower in limits and bounds.upper in limits, f"it must lie in {limits}")
-            counts = name == "k" or "worst" in name
+            counts = name in ("k", *_WORST_DEPTHS)
             expect(
                 not counts or bounds.lower.denominator == bounds.upper.denominator == 1,
                 "it is not whole",
@@ -103,8 +107,6 @@ def _check_figures(report: Verification, result: Result, table: Table) -> None:
                     report.grounds[name][side] = "counting"
     for name, side, key, check in _certificates(table, result.witnesses):
         with report.checking(f"{name}, {side} bound"):
-            due = name in result.measures and not result.stopped and key not in _OPTIONAL
-            expect(not due or key in result.witnesses.get(name, {}), "its witness is missing")
             if key in result.witnesses.get(name, {}):
                 proven, stated = check(result.witnesses[name]), getattr(result[name], side)
                 # While the search for alpha goes on, its cut may prove more than it has noticed.
@@ -116,8 +118,18 @@ def _check_figures(report: Verification, result: Result, table: Table) -> None:
                 report.grounds[name][side] = "certificate"
 
 
+def _check_nothing_is_missing(report: Verification, result: StoredResult, table: Table) -> None:
+    """A search that was cut short has no exact figure before it has that figure's witness."""
+    for name, side, key, _ in _certificates(table, result.witnesses):
+        if name in result.measures and key not in _OPTIONAL:
+            unproven = result[name].exact and report.grounds[name][side] == "search"
+            absent = not result.stopped and key not in result.witnesses.get(name, {})
+            with report.checking(f"{name}, {side} bound"):
+                expect(not (unproven or absent), "its witness is missing")
+
+
 def check_result(document: Document) -> Verification:
-    report, result = Verification(str(document.get("source"))), Result(document)
+    report, result = Verification(str(document.get("source"))), StoredResult(document)
     with report.checking("the result"):
         expect(document["format"] == FORMAT, f"format {document['format']!r} is not known")
         table = Table(document)
@@ -125,6 +137,7 @@ def check_result(document: Document) -> Verification:
         _check_figures(report, result, table)
         with report.checking("the figures"):
             check_relations(report, result)
+        _check_nothing_is_missing(report, result, table)
         with report.checking("the source"):
             check_family(report, result)
         with report.checking("depth_by_hypothesis"):

@@ -41,9 +41,12 @@ def test_a_job_survives_an_actor_and_a_node_and_takes_in_a_new_node(
     assert "A worker was lost" in cli("logs", remote.id, "--address", cluster.url)[1]
     assert newcomer.is_running() and list(result.results())[-1].document["workers"] >= 3
 
-    size = (tmp_path / "journal.msgpack").stat().st_size
+    def cell_records():
+        return [one for _, one in read_records(tmp_path / "journal.msgpack") if "key" in one]
+
+    before = cell_records()
     assert cli("fetch", remote.id, "--address", cluster.url, "--out", tmp_path)[0] == 0
-    assert (tmp_path / "journal.msgpack").stat().st_size == size
+    assert cell_records() == before
 
     token = (cluster.folder / "secret/token").read_bytes().strip()
     written = [

@@ -2,23 +2,27 @@
 
 import sys
 
-from gbs_dist.decision_tree import DecisionTree
+from gbs_dist.decision_tree import NamedTree
 from gbs_dist.errors import InputError
 from gbs_dist.output.terminal.screen import Screen, some
-from gbs_dist.output.text import counted, printable
+from gbs_dist.text import counted, printable
 
 _ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 
 
-def ask(screen: Screen, tree: DecisionTree) -> None:
+def ask(screen: Screen, tree: NamedTree) -> None:
     """The conversation goes to `screen`, and the hypothesis to standard output."""
     session = tree.start()
+    screen.say("This assumes that one of the listed hypotheses is true, and never checks that.")
     screen.say("Answer y or n. u takes an answer back, and q quits.")
     while True:
         screen.say()
         if session.question is None:
-            asked = counted(len(session.answers), "question")
-            screen.say(f"It is {' = '.join(session.remaining)}, after {asked}.", "bold")
+            found, asked = " = ".join(session.remaining), counted(len(session.answers), "question")
+            screen.say(
+                f"It is {found}, after {asked}, if it is any of those listed.",
+                "bold",
+            )
             if not (sys.stdin.isatty() and session.answers) or _read(
                 screen, "Enter to finish, or u:"
             ) not in ("u", "undo"):

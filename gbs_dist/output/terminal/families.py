@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from gbs_dist.output.terminal.screen import Screen
-from gbs_dist.sources.family import REQUIRED, Family
+from gbs_dist.sources.families.family import REQUIRED, Family
 
 
 def show_families(screen: Screen, families: Iterable[Family]) -> None:

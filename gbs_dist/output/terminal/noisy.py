@@ -3,8 +3,8 @@
 from gbs_dist.bounds import Bounds, parse_rational
 from gbs_dist.output.terminal.result import show_claims, show_ending, show_problem
 from gbs_dist.output.terminal.screen import MOST_LISTED, Screen
-from gbs_dist.output.text import counted, figure, rounded
-from gbs_dist.result import Result
+from gbs_dist.result import StoredResult
+from gbs_dist.text import counted, figure, rounded
 
 _MEANINGS = {
     "failure": "chance of ending at a wrong hypothesis",
@@ -16,7 +16,7 @@ _MEANINGS = {
 }
 
 
-def show_noisy(screen: Screen, result: Result) -> None:
+def show_noisy(screen: Screen, result: StoredResult) -> None:
     noisy, figures = result.document.get("noisy"), result.noisy_figures
     show_problem(screen, result)
     screen.say()

@@ -1,11 +1,14 @@
 """One result, in words that a newcomer can follow."""
 
+from collections import Counter
+
 from gbs_dist.bounds import Bounds
-from gbs_dist.decision_tree import DecisionTree
-from gbs_dist.measures.catalog import MEASURES
+from gbs_dist.claims import shown_findings
+from gbs_dist.decision_tree import NamedTree
+from gbs_dist.output.overview import claims_section, measures_section
 from gbs_dist.output.terminal.screen import Screen, some
-from gbs_dist.output.text import comparison, counted, figure, verdict, with_decimal
-from gbs_dist.result import Result
+from gbs_dist.result import StoredResult
+from gbs_dist.text import counted, figure, with_decimal
 
 _MOST_STEPS = 20
 _WHY = {
@@ -15,27 +18,22 @@ _WHY = {
 }
 
 
-def show_result(screen: Screen, result: Result) -> None:
+def show_result(screen: Screen, result: StoredResult, with_claims: bool = False) -> None:
     show_problem(screen, result)
     if lines := _headline(result):
         screen.say()
         screen.say(" ".join(lines))
         _tell_worst_case(screen, result)
-    if result.measures:
-        rows = [
-            (name, with_decimal(one), MEASURES[name].meaning)
-            for name, one in result.measures.items()
-        ]
-        screen.table(("measure", "value", "meaning"), rows)
+    screen.section(measures_section(result))
     if {"beta_reached", "alpha", "beta_star"} & set(result.measures):
         screen.say("A split is the smaller side's share: 1/2 is a perfect question.")
     _show_ratios(screen, result)
     _show_depths(screen, result)
-    show_claims(screen, result)
+    show_claims(screen, result, with_claims or "family" in result.document["problem"])
     show_ending(screen, result)
 
 
-def show_problem(screen: Screen, result: Result) -> None:
+def show_problem(screen: Screen, result: StoredResult) -> None:
     document = result.document
     sizes = f"{counted(result.n, 'hypothesis', 'hypotheses')}, {counted(document['tests'], 'test')}"
     screen.say(f"{result.source}: {sizes}", "bold")
@@ -45,7 +43,7 @@ def show_problem(screen: Screen, result: Result) -> None:
         screen.say(f"  Rows that no test tells apart count as one: {some(merged, '; ')}")
 
 
-def _headline(result: Result) -> list[str]:
+def _headline(result: StoredResult) -> list[str]:
     worst, best = result.measures.get("worst_max"), result.measures.get("worst_min")
     if worst is None:
         return []
@@ -61,7 +59,7 @@ def _headline(result: Result) -> list[str]:
     return [*lines, f"No method can promise fewer than {optimum.lower}."]
 
 
-def _tell_worst_case(screen: Screen, result: Result) -> None:
+def _tell_worst_case(screen: Screen, result: StoredResult) -> None:
     worst, witnesses = result.witnesses.get("worst_max"), result.witnesses
     if not (worst and worst["path"]):
         return
@@ -69,7 +67,7 @@ def _tell_worst_case(screen: Screen, result: Result) -> None:
     case = "The worst case" if result["worst_max"].exact else "The worst case found"
     story = f"{case} is {name}, in {counted(len(steps), 'question')}."
     if "worst_min" in witnesses and result["worst_min"].exact:
-        best = DecisionTree.from_witness(result, "worst_min", "").root
+        best = NamedTree.from_witness(result, "worst_min", "").root
         depth = next(visit.depth for visit in best.walk() if name in visit.node.names)
         story += f" The best ties find it in {depth}." * (best.height < len(steps))
     screen.say(story)
@@ -87,7 +85,7 @@ def _tell_worst_case(screen: Screen, result: Result) -> None:
     screen.table(("question", "answer", "left", "others as even"), rows)
 
 
-def _show_ratios(screen: Screen, result: Result) -> None:
+def _show_ratios(screen: Screen, result: StoredResult) -> None:
     ratios = result.document["ratios"]
     if any("optimum" in one for one in ratios.values()):
         rows = [
@@ -103,7 +101,7 @@ def _show_ratios(screen: Screen, result: Result) -> None:
         screen.table(("the price of greed", "over the optimum", "over the information bound"), rows)
 
 
-def _show_depths(screen: Screen, result: Result) -> None:
+def _show_depths(screen: Screen, result: StoredResult) -> None:
     by_depth: dict[Bounds, list[str]] = {}
     for name, depth in result.depth_by_hypothesis.items():
         by_depth.setdefault(depth, []).append(name)
@@ -113,12 +111,21 @@ def _show_depths(screen: Screen, result: Result) -> None:
         screen.table(("depth with the worst ties", "count", "hypotheses"), rows)
 
 
-def show_claims(screen: Screen, result: Result) -> None:
-    if rows := [(name, verdict(one), comparison(one)) for name, one in result.claims.items()]:
-        screen.table(("published claim", "verdict", "what it says here"), rows)
+def show_claims(screen: Screen, result: StoredResult, in_full: bool = True) -> None:
+    findings = shown_findings(result)
+    verdicts = Counter(one["verdict"] for one in findings.values())
+    if in_full or verdicts["violated"]:
+        screen.section(claims_section(result))
+    elif findings:
+        undecided = f", and {verdicts['open']} are still open" * bool(verdicts["open"])
+        screen.say()
+        screen.say(
+            f"Of {counted(len(findings), 'published claim')}, none is violated{undecided}. "
+            "--claims lists them."
+        )
 
 
-def show_ending(screen: Screen, result: Result) -> None:
+def show_ending(screen: Screen, result: StoredResult) -> None:
     screen.say()
     if result.exact:
         screen.say(f"The search was complete, and took {result.seconds:.3g} s.")

@@ -7,7 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from gbs_dist.output.text import printable
+from gbs_dist.output.overview import Section
+from gbs_dist.text import printable
 
 MOST_LISTED = 10
 _PIPE_WIDTH = 200
@@ -20,8 +21,18 @@ class Screen:
         if not self.console.is_terminal:
             self.console.width = _PIPE_WIDTH
 
-    def say(self, text: str = "", style: str = "") -> None:
-        self.console.print(Text(printable(text), style), soft_wrap=not self.console.is_terminal)
+    def say(self, text: str = "", style: str = "", wrap: bool = True) -> None:
+        wraps = wrap and self.console.is_terminal
+        self.console.print(Text(printable(text), style), soft_wrap=not wraps)
+
+    def section(self, section: Section) -> None:
+        if section.title:
+            self.say()
+            self.say(section.title, "bold")
+        if section.rows:
+            self.table(section.headers, section.rows)
+        if section.note:
+            self.say(section.note)
 
     def table(self, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)

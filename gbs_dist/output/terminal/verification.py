@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from gbs_dist.output.terminal.screen import Screen
-from gbs_dist.output.text import counted, figure
+from gbs_dist.text import counted, figure
 from gbs_dist.verify.report import Verification
 
 _GROUNDS = {
@@ -18,10 +18,10 @@ def show_verifications(screen: Screen, reports: Iterable[Verification]) -> bool:
     """Return whether all passed."""
     tallies: dict[tuple[str, str], Counter[str]] = {}
     results = refused = 0
-    last, of_census = None, ""
+    last, of_summary = None, ""
     for report in reports:
         if report.caveat and not report.faults:
-            of_census = report.caveat
+            of_summary = report.caveat
             continue
         last = report
         results, refused = results + 1, refused + bool(last.faults)
@@ -52,6 +52,6 @@ def show_verifications(screen: Screen, reports: Iterable[Verification]) -> bool:
         screen.table(("measure", "bound", *_GROUNDS.values()), counts)
         screen.say()
         screen.say(f"Verified {counted(results, 'result')}: every witness checks.{caveat}", "bold")
-    if of_census and not refused:
-        screen.say(of_census)
+    if of_summary and not refused:
+        screen.say(of_summary)
     return not refused

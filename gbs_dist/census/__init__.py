@@ -1,1 +1,0 @@
-"""What a census covers, what it has counted, and what follows from that. Loads no kernel."""

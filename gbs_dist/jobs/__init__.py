@@ -1,0 +1,1 @@
+"""What every kind of job shares: its cells, its journal and its folder."""

@@ -1,0 +1,119 @@
+"""One problem as a cell: measure it, judge the claims, and write its result."""
+
+from __future__ import annotations
+
+import base64
+import zlib
+from dataclasses import dataclass, field
+
+from gbs_dist import __version__
+from gbs_dist.bounds import Bounds, rational_text
+from gbs_dist.claims import judge
+from gbs_dist.claims.ratios import ratios
+from gbs_dist.jobs.settings import Settings
+from gbs_dist.measures.catalog import BY_HYPOTHESIS
+from gbs_dist.measures.measuring import Measuring
+from gbs_dist.problem import Problem
+from gbs_dist.result import FORMAT, StoredResult
+from gbs_dist.sources.source import Source
+from gbs_dist.work import Budget, Document, Reducer, drive
+
+
+@dataclass(frozen=True)
+class ProblemCell:
+    source: Source
+    settings: Settings
+    index: int = 0  # its place in a grid
+    saved: Document = field(default_factory=dict)  # by earlier runs
+
+    @property
+    def time_limit(self) -> float | None:
+        limit = self.settings.time_limit
+        return limit and max(limit - self.saved.get("seconds", 0), 1e-6)
+
+    def open(self) -> Reducer:
+        analysis = Analysis(self.source.label, self.source.build(), self.settings)
+        if self.saved and self.saved["sha256"] == analysis.problem.digest:
+            analysis.resume(self.saved)
+        return analysis
+
+
+class Analysis(Measuring):
+    def __init__(self, label: str, problem: Problem, settings: Settings) -> None:
+        super().__init__(problem, settings.measures, settings.witnesses)
+        self._label, self._noise, self._earlier_seconds = label, settings.noise, 0.0
+
+    def finish(self, memory: int) -> float:
+        """Search right here to the end, and return the seconds that it took."""
+        workspace, clock = self.workspace(memory), Budget(0)
+        while not self.done:
+            drive(self, workspace, Budget(seconds=60))
+        return clock.used
+
+    def save(self, elapsed: float) -> Document:
+        seconds = self._earlier_seconds + elapsed
+        return super().save(seconds) | {"sha256": self.problem.digest, "seconds": seconds}
+
+    def resume(self, saved: Document) -> None:
+        super().resume(saved)
+        self._earlier_seconds = saved["seconds"]
+
+    def result(self, elapsed: float, stopped: str | None) -> Document:
+        problem, proven = self.problem, self.figures()
+        narrowed = self.narrowed(proven)
+        figures = {name: narrowed[name] for name in self.measures if name in narrowed}
+        noisy = self._noisy(narrowed)
+        judged = {name: proven[name] for name in figures} | StoredResult(noisy).noisy_figures
+        if not (stopped or all(figure.exact for figure in figures.values())):
+            stopped = "precision"  # the LP for c found no basis that is optimal in rationals
+        measures: Document = {name: bounds.to_dict() for name, bounds in figures.items()}
+        if BY_HYPOTHESIS in self.measures:
+            measures[BY_HYPOTHESIS] = [
+                {"names": list(names), **bounds.to_dict()}
+                for names, bounds in zip(problem.names, self.depths(narrowed), strict=True)
+            ]
+        searched = elapsed if self.measured_at is None else self.measured_at
+        return {
+            "format": FORMAT,
+            "release": __version__,
+            "source": self._label,
+            "n": problem.n,
+            "tests": problem.tests,
+            "merged": [list(names) for names in problem.names if len(names) > 1],
+            "notes": list(problem.notes),
+            "measures": measures,
+            **noisy,
+            "claims": judge(problem.n, judged, problem.origin),
+            "ratios": ratios(problem.n, figures),
+            "stopped": stopped,
+            "seconds": {
+                name: round(self._earlier_seconds + now, 6)
+                for name, now in (("search", searched), ("total", elapsed))
+            },
+            "workers": 1,
+            "witnesses": self.witnesses(figures),
+            "problem": _describe(problem, with_table=self.witness_level != "none"),
+        }
+
+    def _noisy(self, figures: dict[str, Bounds]) -> Document:
+        # The procedure itself depends on worst_max, so bounds on that give it no figures.
+        if self._noise is None or not figures["worst_max"].exact:
+            return {}
+        from gbs_dist.measures.noisy import noisy_search  # noqa: PLC0415 (flint is slow to import)
+
+        return {"noisy": noisy_search(int(figures["worst_max"].value), self._noise)}
+
+
+def _describe(problem: Problem, with_table: bool) -> Document:
+    """With the table, a result can be verified by itself."""
+    described: Document = {"sha256": problem.digest}
+    if problem.origin:
+        facts = {name: rational_text(value) for name, value in problem.origin.facts.items()}
+        described |= {"family": problem.origin.family, "facts": facts}
+    if with_table:
+        described |= {
+            "hypotheses": [names[0] for names in problem.names],
+            "tests": [problem.test_names[test] for test in range(problem.tests)],
+            "cells": base64.b64encode(zlib.compress(problem.packed.data, 1)).decode(),
+        }
+    return described

@@ -1,0 +1,1 @@
+"""A census measures every problem of a small size."""

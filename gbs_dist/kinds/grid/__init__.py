@@ -1,0 +1,1 @@
+"""A grid measures every combination of a family's parameters, or some tables."""

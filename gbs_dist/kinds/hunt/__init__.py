@@ -1,0 +1,1 @@
+"""A hunt searches for the tables on which GBS does worst."""

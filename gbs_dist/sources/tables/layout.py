@@ -1,0 +1,156 @@
+"""Where a table lies in its file: below titles and a header, on its side, or in long form."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from gbs_dist.errors import InputError, unknown
+from gbs_dist.problem import check_size
+from gbs_dist.sources.tables import words
+from gbs_dist.sources.tables.reading import Doubt, Reading
+from gbs_dist.sources.tables.sheet import Sheet, gather
+
+_MOST_TITLES = 20
+_SAMPLE_ROWS, _SAMPLE_COLUMNS = 1000, 2000
+
+
+@dataclass
+class Layout:
+    sheet: Sheet  # a row for each hypothesis
+    titles: list[str] = field(default_factory=list)  # of its columns
+    notes: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+
+    def find(self, wanted: str) -> list[int]:
+        """The columns with that header, or else that number."""
+        numbers = [str(self.sheet.column_number(at)) for at in range(len(self.titles))]
+        for names in (self.titles, [title.casefold() for title in self.titles], numbers):
+            forms = wanted.strip(), wanted.strip().casefold()
+            if found := [at for at, name in enumerate(names) if name in forms]:
+                return found
+        raise unknown("column", wanted, [t or n for t, n in zip(self.titles, numbers, strict=True)])
+
+
+def lay_out(sheet: Sheet, reading: Reading) -> Layout:
+    if len(sheet.columns) == 1 and all(re.fullmatch("[01]{2,}", one) for one in sheet.texts[1:]):
+        bits = zip(sheet.line_numbers.tolist(), map(list, sheet.column(0)), strict=True)
+        sheet, _ = gather(bits)  # lines such as 01101
+    width = Counter(sheet.lengths[::-1].tolist()).most_common(1)[0][0]
+    whole, layout = sheet, Layout(replace(sheet, columns=np.arange(width)))
+    _drop_titles(layout, reading)
+    if not reading.transpose:
+        _skip_rows(layout, reading)
+    for line in layout.sheet.rows[whole.lengths[layout.sheet.rows] != width].tolist():
+        if whole.lengths[line] < width or any(whole.row(line)[width:]):
+            cause = f"it has {whole.lengths[line]} cells, where most lines have {width}"
+            skip = [] if reading.transpose else [("skip", str(whole.row_number(line)))]
+            layout.doubts.append(Doubt(whole.row_place(line), cause, skip))
+    if reading.transpose:
+        filled = [layout.sheet.codes(slice(None), at).any() for at in range(width)]
+        layout.sheet = layout.sheet.transpose().with_rows(np.array(filled))
+        _skip_rows(layout, reading)
+    _take_header(layout, reading)
+    return _widened(layout, reading.long) if reading.long and not layout.doubts else layout
+
+
+def _drop_titles(layout: Layout, reading: Reading) -> None:
+    """Titles are the lines above the header that are shorter than it."""
+    sheet = layout.sheet
+    top = [sheet.row(at) for at in range(min(len(sheet.rows), _MOST_TITLES))]
+    ends = [max((at for at, text in enumerate(row) if text), default=0) for row in top]
+    count = ends.index(max(ends))
+    if not (count and reading.header is not False and _has_header(layout, count, reading)):
+        # With no header below it, a line is a title only if it cannot be a row.
+        short = (sheet.lengths[at] == 1 < len(sheet.columns) for at in range(len(top)))
+        count = next(at for at, is_short in enumerate([*short, False]) if not is_short)
+    elif _has_header(layout, 0, reading) and 2 * sum(map(bool, top[0])) > len(top[0]) + 1:
+        count = 0  # a header whose last columns have no name
+    layout.notes += [f"{sheet.row_place(at)}: taken for a title" for at in range(count)]
+    layout.sheet = sheet.with_rows(slice(count, None))
+
+
+def _skip_rows(layout: Layout, reading: Reading) -> None:
+    for wanted in reading.skip:
+        sheet, last = layout.sheet, len(layout.sheet.columns) - 1
+        found = [at for at in range(len(sheet.rows)) if str(sheet.row_number(at)) == wanted]
+        for column in () if found else (0, min(1, last), last):
+            names = sheet.column(column)
+            found = found or [at for at, name in enumerate(names) if name == wanted.strip()]
+        if not found or len(found) == len(sheet.rows):
+            raise unknown("row", wanted, sheet.column(0))
+        layout.notes += [f"{sheet.row_place(at)}: skipped" for at in found]
+        layout.sheet = sheet.with_rows(np.delete(np.arange(len(sheet.rows)), found))
+
+
+def _take_header(layout: Layout, reading: Reading) -> None:
+    sheet, place = layout.sheet, layout.sheet.row_place(0)
+    header = _has_header(layout, 0, reading) if reading.header is None else reading.header
+    if header is None:
+        choices = [("header", True), ("header", False)]
+        layout.doubts.append(Doubt(place, "it may be a header or a hypothesis", choices))
+    elif reading.header is None:
+        if not header:
+            layout.notes.append(f"{place}: taken for a hypothesis, not a header")
+        elif {text.casefold() for text in sheet.row(0)} & (words.ANSWERS | words.MARKS):
+            layout.notes.append(f"{place}: taken for the header")
+    if len(sheet.rows) == header:
+        raise InputError("the table has a header but no rows")
+    layout.titles = sheet.row(0) if header else [""] * len(sheet.columns)
+    layout.sheet = sheet.with_rows(slice(1 if header else 0, None))
+
+
+def _fits(top: str, below: set[str], answers: set[str]) -> bool:
+    """Whether a cell could be an answer in its column, given the answers of the whole table."""
+    if "" in below:
+        return top in below | words.MARKS | answers
+    if all(map(words.NUMBER.fullmatch, {top} | below)):
+        return True
+    spelt_alike = top in answers or any((len(top) == 1) == (len(one) == 1) for one in below)
+    return top in below | {"?"} or (bool(words.style_of({top} | below)) and spelt_alike)
+
+
+def _has_header(layout: Layout, row: int, reading: Reading) -> bool | None:
+    """Whether a row is unlike those below it. None if that is too close to call."""
+    sheet, mapped = layout.sheet, {words.word(value).casefold() for value in reading.map}
+    top = [words.word(text).casefold() for text in sheet.row(row)[:_SAMPLE_COLUMNS]]
+    if len(top) > 2 and words.is_running(top[top[0] == "" :]):
+        return True
+    if len(sheet.rows) == row + 1:
+        return not set(top) & (words.ANSWERS | words.MARKS)
+    body = slice(row + 1, row + _SAMPLE_ROWS)
+    below = [
+        {words.word(text).casefold() for text in set(sheet.column(at, body))}
+        for at in range(len(top))
+    ]
+    if any(one in words.NAME_HEADERS - held for one, held in zip(top, below, strict=True)):
+        return True
+    most = max(2, len(sheet.rows[body]) // 2)
+    few = [at for at, held in enumerate(below) if len(held - mapped) <= most]
+    few = [at for at in few if top[at] or below[at] != {""}]
+    known = words.ANSWERS | words.MARKS | mapped | {""}
+    voters = [at for at in few if below[at] & known] or few
+    answers = set[str]().union(*(below[at] for at in voters))
+    fitting = sum(top[at] in mapped or _fits(top[at], below[at] - mapped, answers) for at in voters)
+    return None if voters and 2 * fitting == len(voters) else 2 * fitting <= len(voters)
+
+
+def _widened(layout: Layout, columns: str) -> Layout:
+    """From a line for each hypothesis and test. A pair that has no line is blank."""
+    if len(chosen := columns.split(",")) not in (2, 3):
+        raise InputError(f"long={columns}: name the columns as HYPOTHESIS,TEST[,ANSWER]")
+    names, tests, *answers = (layout.sheet.column(layout.find(one)[0]) for one in chosen)
+    rows: dict[str, dict[str, str]] = {}
+    for at, (name, test) in enumerate(zip(names, tests, strict=True)):
+        answer = answers[0][at] if answers else "x"
+        if not (name and test):
+            raise InputError(f"{layout.sheet.row_place(at)} lacks its hypothesis or its test")
+        if words.word(rows.setdefault(name, {}).setdefault(test, answer)) != words.word(answer):
+            raise InputError(f"{layout.sheet.row_place(at)}: {name} has two answers to {test}")
+    titles = list(dict.fromkeys(tests))
+    check_size(len(rows), len(titles))
+    lines = ([name, *(row.get(test, "") for test in titles)] for name, row in rows.items())
+    return Layout(gather(enumerate(lines, 1))[0], [chosen[0], *titles], layout.notes)

@@ -1,1 +1,0 @@
-"""What to shard, and how the answers become results."""
