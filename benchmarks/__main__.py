@@ -3,7 +3,7 @@
 import sys
 
 import gbs_dist
-from benchmarks import census, greed, peers, scaling, sizes
+from benchmarks import census, greed, peers, releases, scaling, sizes
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -23,6 +23,7 @@ BENCHMARKS = {
         scaling.two_workers,
         scaling.tiny_cells,
         scaling.simulated,
+        releases.other_checkout,
     )
 }
 

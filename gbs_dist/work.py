@@ -8,6 +8,7 @@ All four travel between our own processes by pickle.
 from __future__ import annotations
 
 import time
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -33,14 +34,15 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Taker:
-    """The worker that asks for a shard."""
+class Request:
+    """A worker's request for a shard."""
 
     visit: int = 0  # the same for as long as the worker keeps its workspace
     workers: int = 1  # how many may be sharing the cell
     idle: int = 1  # how many of them want a shard now, this one included
     alone: bool = False  # it has the reducer at hand, and no other worker has seen the cell
     seconds: float = 0.2  # the budget that the shard will get
+    visits: Container[int] = ()  # those that are still on the cell
 
 
 class Shard(Protocol):
@@ -59,7 +61,7 @@ class Sharded(Protocol):
     def workspace(self, memory: int) -> Any:
         """A fresh workspace, which may grow to that many bytes."""
 
-    def take(self, taker: Taker) -> Shard | None:
+    def take(self, request: Request) -> Shard | None:
         """The next shard, or None until more answers are folded."""
 
     def fold(self, shard: Any, answer: Any, elapsed: float) -> None:
@@ -83,7 +85,7 @@ class Cell(Protocol):
 
 def drive(reducer: Sharded, workspace: Any, budget: Budget) -> None:
     """Run a reducer's shards right here, until it is done or the budget is spent."""
-    while (shard := reducer.take(Taker(alone=True, seconds=budget.seconds))) is not None:
+    while (shard := reducer.take(Request(alone=True, seconds=budget.seconds))) is not None:
         # Short turns, so that a slow search does not keep the quick ones waiting.
         turn = Budget(min(budget.seconds / 4, budget.seconds - budget.used), budget.quantum)
         reducer.fold(shard, shard.run(workspace, turn), budget.used)

@@ -191,3 +191,23 @@ def classes(size):
                 }
                 seen |= orbit
                 yield list(chosen), len(orbit)
+
+
+def tree_depths(table, greedy):
+    """The worst and total depth of every tree, or of every tree of GBS."""
+
+    @cache
+    def pairs(rows):
+        if len(rows) == 1:
+            return {(0, 0)}
+        splits = [
+            tuple(tuple(row for row in rows if row[test] == answer) for answer in (0, 1))
+            for test in range(len(rows[0]))
+        ]
+        return {
+            (1 + max(a[0], b[0]), len(rows) + a[1] + b[1])
+            for no, yes in set(ties(rows) if greedy else filter(all, splits))
+            for a, b in product(pairs(no), pairs(yes))
+        }
+
+    return pairs(tuple(table))

@@ -20,7 +20,7 @@ from gbs_dist import Problem, Reading, Result
 from gbs_dist.jobs.analysis import Analysis
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.sources.source import source_of
-from gbs_dist.work import Budget, Taker
+from gbs_dist.work import Budget, Request
 
 ROOT = Path(__file__).parent.parent
 MEMORY = 1 << 24
@@ -82,13 +82,14 @@ def scatter(reducer, seed, workers=3, quantum=1, memory=MEMORY):
     workspaces, out = [reducer.workspace(memory) for _ in range(workers)], {}
     while not reducer.done:
         for worker in generator.permutation(workers).tolist():
-            taker = Taker(
+            request = Request(
                 visit=worker,
                 workers=workers,
                 idle=workers - len(out),
                 seconds=generator.choice([1e-7, 1e-5, 1]),
+                visits=range(workers),
             )
-            if worker not in out and (shard := reducer.take(taker)):
+            if worker not in out and (shard := reducer.take(request)):
                 out[worker] = shard
         worker = generator.choice(list(out))
         shard, budget = out.pop(worker), Budget(0, int(generator.integers(1, quantum + 1)))
@@ -100,9 +101,7 @@ def in_stages(problem, measures, seed, folds, quantum):
     """Stop after every few folds, with shards still out, and go on from the saves alone."""
     saved = {}
     for stage in range(10_000):
-        analysis = Analysis("table", problem, Settings(measures, None, "all"))
-        if saved:
-            analysis.resume(saved)
+        analysis = Analysis("table", problem, Settings(measures, None, "all"), saved)
         for _ in islice(scatter(analysis, seed + stage, quantum=quantum), folds + stage):
             pass
         saved |= msgpack.unpackb(msgpack.packb(analysis.save(1)))

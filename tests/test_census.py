@@ -16,7 +16,7 @@ import gbs_dist
 from gbs_dist import Bounds, InputError
 from gbs_dist.claims import CLAIMS, judge
 from gbs_dist.claims.claim import Claim
-from gbs_dist.engine import census as kernels
+from gbs_dist.engine.enumeration import counting as kernels
 from gbs_dist.kinds.census.counting import Counting, analyse_example
 from gbs_dist.kinds.census.counts import FIGURES, MEASURES, Counts
 from gbs_dist.kinds.census.scope import Scope, count_classes
@@ -105,7 +105,7 @@ def test_it_equals_brute_force(fixed, size, tmp_path):
 @BOTH
 def test_classes_of_size_five_agree_with_the_twins_and_the_searches(fixed):
     scope, generator = Scope(fixed, 5), np.random.default_rng(5)
-    counter, twins = kernels.Counter(5, scope.points_are_rows, MEMORY, apart=True), 0
+    counter, twins = kernels.ClassCounter(5, scope.points_are_rows, MEMORY, apart=True), 0
     counts = Counts(scope, kernels.KEY_FIELDS)
     for density in np.linspace(0.1, 0.8, 40):
         # The mask of a class has its bits high up.
@@ -157,8 +157,8 @@ def test_a_false_claim_is_caught_with_its_smallest_counterexample(tmp_path, cli,
 
 
 def test_a_census_that_is_not_complete_fails(tmp_path, monkeypatch):
-    collect = kernels.Counter.collect
-    monkeypatch.setattr(kernels.Counter, "collect", lambda self: collect(self)[:-1])
+    collect = kernels.ClassCounter.collect
+    monkeypatch.setattr(kernels.ClassCounter, "collect", lambda self: collect(self)[:-1])
     summary = census(tmp_path / "lost", tests=3).summary
     assert not summary["complete"] and "there are 80 with 256" in summary["failed"][0]["reason"]
 
@@ -166,17 +166,17 @@ def test_a_census_that_is_not_complete_fails(tmp_path, monkeypatch):
         (lines := collect(self))[-1, -2] += 1
         return lines
 
-    monkeypatch.setattr(kernels.Counter, "collect", one_more_set)
+    monkeypatch.setattr(kernels.ClassCounter, "collect", one_more_set)
     with pytest.raises(gbs_dist.WorkerError, match="80 classes with 257 sets"):
         gbs_dist.conjecture(lambda p: True, tests=3)
 
 
 def test_a_figure_that_the_searches_do_not_confirm_fails(tmp_path, monkeypatch):
-    def deeper(self, collect=kernels.Counter.collect):
+    def deeper(self, collect=kernels.ClassCounter.collect):
         (lines := collect(self))[:, kernels.KEY_FIELDS.index("worst_max")] += 1
         return lines
 
-    monkeypatch.setattr(kernels.Counter, "collect", deeper)
+    monkeypatch.setattr(kernels.ClassCounter, "collect", deeper)
     assert "disagree" in census(tmp_path, tests=2).summary["failed"][0]["reason"]
 
 

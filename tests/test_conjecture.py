@@ -8,7 +8,7 @@ from support import MEMORY
 
 import gbs_dist
 from gbs_dist import InputError
-from gbs_dist.engine import census as kernels
+from gbs_dist.engine.enumeration import counting as kernels
 from gbs_dist.kinds.census import predicates as conjectures
 from gbs_dist.kinds.census.counting import Counting
 from gbs_dist.kinds.census.counts import Counts
@@ -70,7 +70,7 @@ def test_a_conjecture_is_asked_once_for_equal_figures_and_keeps_its_census(tmp_p
 def test_tables_are_listed_only_until_those_that_were_read_are_done(monkeypatch):
     monkeypatch.setattr(conjectures, "_CLASSES_AT_A_TIME", 1)
     told, counts = [], Counts(Scope("tests", 4), kernels.KEY_FIELDS)
-    (counter := kernels.Counter(4, True, MEMORY)).count(0, 1 << 16, 10**6)
+    (counter := kernels.ClassCounter(4, True, MEMORY)).count(0, 1 << 16, 10**6)
     counts.add(counter.collect().tolist())
     found = conjectures.ask_about_all(
         lambda p: p.n > 3 or p.table.any(), counts, MEMORY, told.append

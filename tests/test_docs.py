@@ -13,13 +13,15 @@ from gbs_dist.claims import CLAIMS
 from gbs_dist.measures.catalog import MEASURES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# The programs in the manual of 0.1.0, which must keep working. Never edit them.
+FIRST_MANUAL = sorted((ROOT / "tests/data/first_manual").iterdir())
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES + FIRST_MANUAL, ids=lambda page: page.name)
 def test_examples_run_and_links_lead_somewhere(page, cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "jobs", tmp_path / "jobs")
     shutil.copytree(

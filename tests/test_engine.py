@@ -22,11 +22,13 @@ from support import (
 import gbs_dist
 from gbs_dist import Problem
 from gbs_dist.engine import table as tables
-from gbs_dist.engine.depths import DepthEngine
-from gbs_dist.engine.frames import Technique
-from gbs_dist.engine.shapes import shape_of
+from gbs_dist.engine.symmetry.shapes import shape_of
+from gbs_dist.engine.trees.engine import TreeEngine
+from gbs_dist.engine.trees.extremes import Extremes
+from gbs_dist.engine.trees.plain_rules import PlainRules
+from gbs_dist.engine.trees.techniques import EVERY_TECHNIQUE, Technique
 from gbs_dist.measures.catalog import resolve
-from gbs_dist.measures.depth_bounds import figures_of
+from gbs_dist.measures.measure import Context
 from gbs_dist.measures.measuring import Measuring
 
 DEPTHS = resolve("gbs,first,depth_by_hypothesis")
@@ -36,15 +38,17 @@ def table_of(problem):
     return tables.distinct_tests(problem.packed, problem.tests)
 
 
-def solve(problem, techniques=Technique.ALL, memory=MEMORY, by_hypothesis=False):
-    engine = DepthEngine(table_of(problem), memory, by_hypothesis, techniques)
-    engine.start(np.arange(problem.n))
+def solve(problem, techniques=EVERY_TECHNIQUE, memory=MEMORY, by_hypothesis=False):
+    engine = TreeEngine(table_of(problem), PlainRules(), memory, techniques)
+    engine.start(Extremes(by_hypothesis), np.arange(problem.n))
     assert engine.advance()
     return engine
 
 
 def figures(engine, problem):
-    return figures_of(engine.solved().outcome, problem.n)
+    most, least, *totals, side, size = engine.solved().value
+    values = most, least, *(Fraction(total, problem.n) for total in totals), Fraction(side, size)
+    return dict(zip(resolve("gbs"), values, strict=True))
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -52,7 +56,7 @@ def test_every_combination_of_techniques_agrees_with_the_twin(seed):
     problem = symmetric_problem(seed) if seed % 3 else random_problem(seed, 45, 16)
     table = naive.rows_of(problem)
     truth, depths = naive.gbs(table), naive.depth_by_hypothesis(table)
-    for techniques in map(Technique, range(seed % 3, Technique.ALL + 1, 3)):
+    for techniques in map(Technique, range(seed % 3, EVERY_TECHNIQUE + 1, 3)):
         if Technique.MEMO not in techniques and problem.n > 30:
             continue  # without a memo, these take too long
         assert figures(solve(problem, techniques), problem) == truth
@@ -60,8 +64,7 @@ def test_every_combination_of_techniques_agrees_with_the_twin(seed):
         assert (figures(engine, problem), engine.solved().depths.tolist()) == (truth, depths)
 
 
-@pytest.mark.parametrize("seed", range(300))
-def test_commuting_ties_change_nothing(seed):
+def many_ties(seed):
     """Tests of few rows, over a part of the table, so that ties abound and miss some rows."""
     generator = np.random.default_rng(seed)
     side, rows = generator.integers(2, 7), generator.integers(5, 60)
@@ -69,9 +72,16 @@ def test_commuting_ties_change_nothing(seed):
     table = np.eye(max(rows, touched), rows + generator.integers(2, 14), dtype=bool)
     for test in table.T[rows:]:
         test[generator.choice(touched, side - (generator.random() < 0.3), replace=False)] = True
-    problem = Problem.from_table(table ^ (generator.random(table.shape[1]) < 0.3))
-    plain = solve(problem, Technique.ALL & ~Technique.COMMUTING)
-    assert figures(solve(problem), problem) == figures(plain, problem)
+    return Problem.from_table(table ^ (generator.random(table.shape[1]) < 0.3))
+
+
+def test_commuting_ties_save_nodes_and_change_nothing():
+    saved = 0
+    for problem in map(many_ties, range(300)):
+        plain, commuting = solve(problem, ~Technique.COMMUTING), solve(problem)
+        assert figures(commuting, problem) == figures(plain, problem)
+        saved += commuting.nodes < plain.nodes
+    assert saved > 100
 
 
 @pytest.mark.parametrize("rows", [63, 64, 65, 127, 128, 129, 200])
@@ -92,15 +102,14 @@ def test_shards_in_any_order_give_the_same_figures(seed):
     problem = symmetric_problem(seed) if seed % 4 else random_problem(seed, 70, 14)
     table = naive.rows_of(problem)
     truth, depths = naive.gbs(table) | naive.first(table), naive.depth_by_hypothesis(table)
-    measuring = Measuring(problem, DEPTHS, techniques=Technique.ALL & ~Technique.THRIFT)
+    measuring = Measuring(Context(problem, DEPTHS), EVERY_TECHNIQUE & ~Technique.PAYING_SHAPES)
     for fold, _ in enumerate(scatter(measuring, seed, quantum=3000)):
         if fold % 2 == 0 or measuring.done:
-            known = measuring.narrowed(measuring.figures())
+            known = measuring.figures()
+            each = measuring.figures_by_hypothesis()["depth_by_hypothesis"]
             assert all(truth[name] in bounds for name, bounds in known.items())
-            assert all(
-                depth in one for depth, one in zip(depths, measuring.depths(known), strict=True)
-            )
-    assert all(one.exact for one in [*known.values(), *measuring.depths(known)])
+            assert all(depth in one for depth, one in zip(depths, each, strict=True))
+    assert all(one.exact for one in [*known.values(), *each])
 
 
 @pytest.mark.parametrize("memory", [0, 3000, 6000])
@@ -113,8 +122,8 @@ def test_a_full_memo_is_only_slower(memory):
 
 def test_a_node_budget_is_kept():
     problem = build("random:n=64,tests=40")
-    engine = DepthEngine(table_of(problem), MEMORY)
-    engine.start(np.arange(problem.n))
+    engine = TreeEngine(table_of(problem), PlainRules(), MEMORY)
+    engine.start(Extremes(), np.arange(problem.n))
     for calls in range(1, 20):
         assert not engine.advance(nodes=7)
         assert engine.nodes == 7 * calls
@@ -197,7 +206,7 @@ with on_compile(lambda: print("compiled")):
     gbs_dist.analyze("random:n=150,tests=70", "gbs,c,depth_by_hypothesis", workers=0)
 print(set(before), signatures() == before)
 """
-    assert run_python(code) == "{1} True\n"
+    assert run_python(code) == "{1, 2} True\n"
 
 
 def test_with_bounds_checks_on():

@@ -11,7 +11,7 @@ from gbs_dist.jobs.settings import Settings
 from gbs_dist.kinds.hunt.annealing import Hunting
 from gbs_dist.kinds.hunt.chain import Chain
 from gbs_dist.kinds.hunt.scoring import Scorer
-from gbs_dist.work import Budget, Taker
+from gbs_dist.work import Budget, Request
 
 HUNT = {
     "kind": "hunt",
@@ -84,7 +84,7 @@ def test_a_chain_goes_on_from_any_step():
             )
             bench = hunting.workspace(MEMORY)
             for _ in range(steps):
-                shard = hunting.take(Taker())
+                shard = hunting.take(Request())
                 hunting.fold(shard, shard.run(bench, Budget(0)), 0)
             saved = hunting.save(0)
         return saved

@@ -1,6 +1,7 @@
 """Every measure against its naive twin, whole and cut short."""
 
 from fractions import Fraction
+from itertools import islice
 
 import naive
 import numpy as np
@@ -14,8 +15,10 @@ import gbs_dist
 from gbs_dist import Problem, Result
 from gbs_dist.jobs.analysis import Analysis
 from gbs_dist.jobs.settings import Settings
-from gbs_dist.measures import game, subset_search
 from gbs_dist.measures.catalog import MEASURES, resolve
+from gbs_dist.measures.coherence import game
+from gbs_dist.measures.graphs import neighborly
+from gbs_dist.measures.subsets import subset_search
 
 
 def analyze(problem, measures=tuple(MEASURES)):
@@ -120,3 +123,14 @@ def test_dropping_hypotheses_preserves_the_conditions(seed):
     problem = random_problem(seed, 20, 12)
     whole, part = (values(analyze(one, "beta")) for one in (problem.table, problem.table[::2]))
     assert part["c"] >= whole["c"] and part["k"] <= whole["k"] and part["alpha"] >= whole["alpha"]
+
+
+def test_a_walk_that_stays_with_its_worker_begins_again_if_that_is_lost(monkeypatch):
+    monkeypatch.setattr(neighborly, "_MOST_TRAVELLING", 0)
+    problem, measures = build("linear:d=5,r=3"), resolve("k,alpha")
+    analysis = Analysis("table", problem, Settings(measures, None, "all"))
+    for folds in (3, 10, 30, 10**6):  # each time on new workspaces
+        list(islice(scatter(analysis, 0, workers=1, quantum=3000), folds))
+    result = Result(analysis.result(0, None))
+    assert values(result) == values(analyze(problem, measures))
+    assert next(gbs_dist.verify_results(result)).faults == []

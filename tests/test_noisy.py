@@ -10,10 +10,10 @@ from support import build
 
 import gbs_dist
 from gbs_dist import Bounds, InputError
-from gbs_dist.measures.catalog import Noise
-from gbs_dist.measures.coin import ONE, coin
-from gbs_dist.measures.noisy import noisy_search
-from gbs_dist.measures.noisy_runs import NoisyGBS, decide, simulate
+from gbs_dist.measures.measure import Noise
+from gbs_dist.measures.noisy.coin import ONE, coin
+from gbs_dist.measures.noisy.figures import noisy_search
+from gbs_dist.measures.noisy.runs import NoisyGBS, decide, simulate
 
 
 def naive_coin(p, delta, stages):

@@ -9,11 +9,11 @@ from support import MEMORY, build, in_stages, scatter, symmetric_problem, values
 
 import gbs_dist
 from gbs_dist import Problem, Result
-from gbs_dist.engine.depths import DepthEngine
-from gbs_dist.engine.frames import Technique
-from gbs_dist.engine.optimal_search import TOTAL, WORST, least_cost
-from gbs_dist.engine.optimiser import Optimiser
 from gbs_dist.engine.table import distinct_tests
+from gbs_dist.engine.trees.depth_bounds import least_cost
+from gbs_dist.engine.trees.engine import TreeEngine
+from gbs_dist.engine.trees.plain_rules import PlainRules
+from gbs_dist.engine.trees.techniques import EVERY_TECHNIQUE, Technique
 from gbs_dist.jobs.analysis import Analysis
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.measures.catalog import resolve
@@ -42,21 +42,17 @@ def test_the_bound_from_the_best_split(side):
         return 1 + min(max(a[0], b[0]) for a, b in pairs), size + min(a[1] + b[1] for a, b in pairs)
 
     for size in range(1, 70):
-        assert (least_cost(WORST, size, side), least_cost(TOTAL, size, side)) == least(size)
+        assert (least_cost(False, size, side), least_cost(True, size, side)) == least(size)
 
 
 @pytest.mark.parametrize("seed", range(80))
 def test_any_techniques_and_any_memo_agree_with_the_twin(seed):
     (problem, truth), generator = case(seed), np.random.default_rng(seed)
-    for techniques in map(Technique, generator.integers(Technique.ALL + 1, size=8).tolist()):
+    for techniques in map(Technique, generator.integers(EVERY_TECHNIQUE + 1, size=8).tolist()):
         memory = generator.choice([5000, MEMORY])
-        engine = DepthEngine(
-            distinct_tests(problem.packed, problem.tests), int(memory), False, techniques
-        )
-        worst, total = (
-            Optimiser(engine, kind).cost(np.arange(problem.n), problem.n**2)
-            for kind in (WORST, TOTAL)
-        )
+        table, rows = distinct_tests(problem.packed, problem.tests), np.arange(problem.n)
+        engine = TreeEngine(table, PlainRules(), int(memory), techniques)
+        worst, total = (engine.optimum(kind, rows, problem.n**2) for kind in (False, True))
         assert {"optimal_worst": worst, "optimal_average": Fraction(total, problem.n)} == truth
 
 

@@ -103,9 +103,9 @@ def test_a_dry_run_lists_and_writes_nothing(cli, tmp_path):
 
 def test_a_search_that_starts_again_keeps_the_bounds_that_it_had():
     problem, settings = build("random:n=300,tests=300"), Settings(("c",), None, "all")
-    first, second = (Analysis("table", problem, settings) for _ in range(2))
+    first = Analysis("table", problem, settings)
     assert len(list(islice(scatter(first, 0), 4))) == 4
-    second.resume(first.save(1))
+    second = Analysis("table", problem, settings, first.save(1))
     assert second.figures() == first.figures() and first.figures()["c"].lower > 0
 
 

@@ -12,7 +12,7 @@ from gbs_dist.jobs.analysis import ProblemCell
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.measures.catalog import DEFAULT
 from gbs_dist.runtime.scheduler import Scheduler
-from gbs_dist.runtime.worker import Batch, BatchReply, Errand, Failed, Setup, Skipped, Worker
+from gbs_dist.runtime.worker import Batch, BatchReply, Failed, Setup, ShardTask, Skipped, Worker
 from gbs_dist.sources.source import family_source
 
 ENDLESS = "random:n=600,tests=300"
@@ -125,7 +125,7 @@ def test_workers_keep_to_their_own_cells_and_get_each_workspace_once():
     for _ in range(6):
         bench.assign()
         bench.answer(next(iter(bench.out)))
-    assert [type(task) for _, task in bench.sent] == [Batch, Batch] + [Errand] * 5
+    assert [type(task) for _, task in bench.sent] == [Batch, Batch] + [ShardTask] * 5
     assert all(task.workspace is None for _, task in bench.sent[2:])
 
 
@@ -174,7 +174,7 @@ def test_an_interrupt_ends_open_cells_with_bounds_and_starts_no_more():
     assert list(bench.endings) == [ENDLESS] and bench.endings[ENDLESS]["stopped"] == "interrupted"
 
 
-@pytest.mark.parametrize("kind", [Batch, Errand])
+@pytest.mark.parametrize("kind", [Batch, ShardTask])
 def test_a_cell_that_keeps_killing_its_worker_fails_alone(kind):
     sources = [
         "thresholds:n=3",
@@ -187,7 +187,7 @@ def test_a_cell_that_keeps_killing_its_worker_fails_alone(kind):
     def step():
         ((number, task),) = bench.out.items()
         deadly = isinstance(task, kind) and (
-            kind is Errand or any(one.source.label == ENDLESS for one in task.cells)
+            kind is ShardTask or any(one.source.label == ENDLESS for one in task.cells)
         )
         bench.lose(number) if deadly else bench.answer(number)
 

@@ -3,14 +3,16 @@
 import csv
 import io
 import json
+from fractions import Fraction
 from xml.etree import ElementTree
 
+import naive
 import numpy as np
 import pytest
 from support import ROOT, random_problem
 
 import gbs_dist
-from gbs_dist import InputError
+from gbs_dist import InputError, Problem
 
 PUMP = ROOT / "jobs/data/pump.csv"
 HOSTILE = [
@@ -121,3 +123,23 @@ def test_the_shallowest_and_very_deep_trees(n, kind):
 def test_a_tree_that_the_time_limit_cuts_off():
     with pytest.raises(InputError, match="--policy first"):
         gbs_dist.tree("random:n=900,tests=300", "worst", time_limit=0.2)
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_a_tree_chosen_by_one_depth_is_best_by_the_other(seed):
+    generator = np.random.default_rng(seed)
+    problem = Problem.from_table(
+        generator.random((14 + seed % 12, 8)) < generator.uniform(0.15, 0.4)
+    )
+    for policy, choose in (("optimal", min), ("best", min), ("worst", max)):
+        pairs = naive.tree_depths(naive.rows_of(problem), greedy=policy != "optimal")
+        for by, order in (("worst", 1), ("average", -1)):
+            found = gbs_dist.tree(problem, policy, by, workers=0)
+            wanted = choose(pairs, key=lambda pair, order=order: pair[::order])
+            assert (found.worst, found.average * problem.n) == wanted
+            assert next(gbs_dist.verify_results(found.result)).faults == []
+
+
+def test_the_optimal_tree_of_a_table_with_a_tie_by_worst_depth():
+    found = gbs_dist.tree(ROOT / "tests/data/cases/tie_by_worst.csv", "optimal")
+    assert (found.worst, found.average) == (4, Fraction(29, 9))

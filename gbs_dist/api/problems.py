@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from math import inf
@@ -19,9 +20,10 @@ from gbs_dist.jobs.settings import (
     Settings,
     check_workers,
     checked_noise,
+    checked_seconds,
 )
-from gbs_dist.measures.catalog import Witnesses
 from gbs_dist.measures.loading import load_kernels
+from gbs_dist.measures.measure import Witnesses
 from gbs_dist.output.notebook import Result
 from gbs_dist.output.terminal.progress import Progress
 from gbs_dist.runtime.cluster import Cluster
@@ -29,8 +31,9 @@ from gbs_dist.runtime.driver import Driver, Staffing
 from gbs_dist.runtime.pools import cores
 from gbs_dist.runtime.scheduler import Scheduler
 from gbs_dist.runtime.worker import Ending
-from gbs_dist.sources.source import TableSource, build_source
+from gbs_dist.sources.source import build_source
 from gbs_dist.sources.tables.reading import Reading
+from gbs_dist.work import Document
 
 _MOVE_AFTER_SECONDS = 3
 _WORTH_MOVING_SECONDS = 10  # Ray takes a few seconds to start, and slows the search meanwhile
@@ -62,9 +65,17 @@ def analyze(
     >>> analyze("disjunction:d=8,m=2", "gbs")["average_max"].value
     Fraction(95, 18)
     """
-    settings = Settings.checked(measures, time_limit, witnesses)
-    staffing = _staffing(workers, address, install, settings.time_limit)
-    return _solve(build_source(source, reading), settings, staffing, memory, progress)
+    return solve(
+        source,
+        Settings.checked(measures, None, witnesses),
+        time_limit=time_limit,
+        workers=workers,
+        address=address,
+        install=install,
+        reading=reading,
+        memory=memory,
+        progress=progress,
+    )
 
 
 def noisy(
@@ -86,17 +97,15 @@ def noisy(
     distribution in `Result.document["noisy"]`. That many seeded `runs` check them, or as many as
     the time limit leaves room for.
     """
-    from gbs_dist.measures.noisy_runs import simulate  # noqa: PLC0415 (flint is slow to import)
+    from gbs_dist.measures.noisy.runs import simulate  # noqa: PLC0415 (flint is slow to import)
 
     noise = checked_noise(p, delta)
     if not (0 <= runs <= MAX_RUNS and seed >= 0):
         raise InputError(f"runs must lie from 0 to {MAX_RUNS:,}, and the seed must not be negative")
     settings = Settings.checked("worst_max", time_limit, "all", noise)
-    staffing, built = (
-        _staffing(workers, None, True, settings.time_limit),
-        build_source(source, reading),
-    )
-    result = _solve(built, settings, staffing, memory, progress)
+    built = build_source(source, reading)
+    options: Document = {"workers": workers, "memory": memory, "progress": progress}
+    result = solve(built, settings, time_limit=time_limit, **options)
     if (
         runs
         and (computed := result.document.get("noisy"))
@@ -126,9 +135,22 @@ def _staffing(
     return Staffing(workers or 0)
 
 
-def _solve(
-    source: TableSource, settings: Settings, staffing: Staffing, memory: int, progress: bool
+def solve(
+    given: Any,
+    settings: Settings,
+    *,
+    time_limit: float | None = DEFAULT_SECONDS,
+    workers: int | None = None,
+    address: str | None = None,
+    install: bool = True,
+    reading: Reading | None = None,
+    memory: int = DEFAULT_MEMORY_MIB,
+    progress: bool = False,
 ) -> Result:
+    """The options are those of `analyze`."""
+    settings = replace(settings, time_limit=checked_seconds(time_limit))
+    staffing = _staffing(workers, address, install, settings.time_limit)
+    source = build_source(given, reading)
     endings: list[Ending] = []
     with Progress(progress) as display:
         setup = prepare(partial(load_kernels, settings.measures), memory, staffing, display)

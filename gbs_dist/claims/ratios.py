@@ -6,6 +6,13 @@ from fractions import Fraction
 from gbs_dist.bounds import Bounds
 from gbs_dist.work import Document
 
+_DEPTHS = {
+    "worst_max": "worst",
+    "worst_min": "worst",
+    "average_max": "average",
+    "average_min": "average",
+}
+
 
 def information_bound(kind: str, n: int) -> Fraction:
     """The worst or average depth of a perfectly balanced tree."""
@@ -21,8 +28,7 @@ def _ratio(figure: Bounds, least: Bounds) -> Bounds:
 
 def ratios(n: int, figures: Mapping[str, Bounds]) -> Document:
     found = {}
-    for name in ("worst_max", "worst_min", "average_max", "average_min"):
-        kind = name.partition("_")[0]
+    for name, kind in _DEPTHS.items():
         bases = {
             "optimum": figures.get(f"optimal_{kind}"),
             "information": Bounds.of(information_bound(kind, n)),

@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from gbs_dist.measures.catalog import GROUPS, Witnesses
+from gbs_dist.measures.catalog import GROUPS
+from gbs_dist.measures.measure import Witnesses
 from gbs_dist.sources.tables.reading import Reading, parse_map
 
 Source = Annotated[

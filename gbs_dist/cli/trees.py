@@ -9,7 +9,7 @@ import gbs_dist
 from gbs_dist.cli import options
 from gbs_dist.cli.status import results_screen
 from gbs_dist.jobs.settings import DEFAULT_SECONDS
-from gbs_dist.measures.catalog import Policy
+from gbs_dist.measures.depths import Policy
 from gbs_dist.output.terminal import asking
 from gbs_dist.output.terminal.result import show_problem
 from gbs_dist.output.terminal.screen import Screen

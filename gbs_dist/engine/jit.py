@@ -6,14 +6,25 @@ uint64 and int64 into a float.
 """
 
 from collections.abc import Callable
+from functools import wraps
+from inspect import isfunction
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import overload, register_jitable
+from numba import types
+from numba.extending import (
+    models,
+    overload,
+    overload_method,
+    register_jitable,
+    register_model,
+    typeof_impl,
+)
 from numpy.typing import NDArray
 
 from gbs_dist.engine.kernel_cache import KernelCache
+from gbs_dist.engine.linking import LinkedOnly
 
 Words = NDArray[np.int64]
 Record = Any  # one element of a structured array: its fields are attributes inside a kernel
@@ -21,9 +32,15 @@ Record = Any  # one element of a structured array: its fields are attributes ins
 UNLIMITED = 1 << 60  # as a budget
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_Class = TypeVar("_Class", bound=type)
 _Constant = TypeVar("_Constant", int, bool)
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_INNER = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INNER = {
+    **_OPTIONS,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": LinkedOnly,
+}
 
 
 def kernel(function: _Function) -> _Function:
@@ -56,6 +73,38 @@ def spliced(function: _Function) -> _Function:
 def unliteral(constant: _Constant) -> _Constant:
     """For a kernel's call of another, which numba would compile again for each constant."""
     return constant
+
+
+class _SpecialisedType(types.NamedTuple):  # type: ignore[misc]
+    """The numba type of a `specialised` class. Other named tuples do not get its methods."""
+
+
+register_model(_SpecialisedType)(models.TupleModel)
+_method_names: set[str] = set()
+
+
+def specialised(cls: _Class) -> _Class:
+    """Let kernels call the methods of a named tuple. They are compiled for each class they get."""
+
+    def type_of(value: Any, context: Any) -> Any:
+        return _SpecialisedType([typeof_impl(field, context) for field in value], cls)
+
+    def register(method: Any) -> None:
+        @wraps(method)  # numba reads its parameters, which must be alike in every class
+        def choose(kind: Any, *_: Any) -> Any:
+            return getattr(kind.instance_class, method.__name__)
+
+        options = {"forceinline": True, **_INNER}
+        overload_method(_SpecialisedType, method.__name__, jit_options=options, strict=False)(
+            choose
+        )
+
+    typeof_impl.register(cls)(type_of)
+    for name, member in vars(cls).items():
+        if isfunction(member) and not name.startswith("_") and name not in _method_names:
+            _method_names.add(name)
+            register(member)
+    return cls
 
 
 def compiled_as(plain: Callable[..., Any]) -> Callable[[_Function], _Function]:

@@ -18,6 +18,7 @@ from gbs_dist.engine.table import bit_length
 HASH, LENGTH, VALUE, COST, KEY = range(5)
 # The counters. Entries before SHARED have been offered to other processes.
 _USED, _ENTRIES, _SLOTS, _SHARED, _WORTH = range(5)
+TAG_BITS = 21  # a key starts with its number of rows, and above that, which search it belongs to
 _WORTHS = 64
 _PLACE_BITS = 36  # a slot holds an entry's place plus one, and the top of its hash
 _FIRST_SLOTS = 256
@@ -67,10 +68,14 @@ def seal(words: Words, at: int, key_words: int, value_words: int) -> None:
 
 
 @inline
-def toggle_tag(words: Words, at: int, tag: int) -> None:
-    """Set a sealed draft apart from those of other searches, or undo that."""
-    words[at + KEY] ^= tag << 32
-    words[at + HASH] ^= mix(tag)
+def value_at(words: Words, entry_at: int) -> int:
+    return entry_at + int(words[entry_at + VALUE])
+
+
+@inline
+def tag_of(first_word: int) -> int:
+    """Of a set's key, or of a shape's, whose first word is complemented."""
+    return max(first_word, ~first_word) >> TAG_BITS
 
 
 @inline
@@ -176,17 +181,6 @@ def remember(memo: Memo, words: Words, at: int) -> None:
 
 
 @kernel
-def learn(memo: Memo, entries: Words) -> None:
-    """Take in entries that were found elsewhere."""
-    at = 0
-    while at < len(entries):
-        if find(memo, entries, at) < 0:
-            remember(memo, entries, at)
-        at += entries[at + LENGTH]
-    memo.counters[_SHARED] = memo.counters[_USED]
-
-
-@kernel
 def select(entries: Words, least_cost: int, least_worth: int, out: Words) -> int:
     """Copy the entries that took enough work, in all and for each word. Return their length."""
     place = length = 0
@@ -199,6 +193,6 @@ def select(entries: Words, least_cost: int, least_worth: int, out: Words) -> int
 
 
 def new_entries(memo: Memo) -> Words:
-    """A view of those that were added since the last call, and not learnt from elsewhere."""
+    """A view of those that were added since the last call."""
     start, memo.counters[_SHARED] = memo.counters[_SHARED], memo.counters[_USED]
     return memo.log[start : memo.counters[_USED]]

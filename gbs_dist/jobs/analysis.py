@@ -11,7 +11,7 @@ from gbs_dist.bounds import Bounds, rational_text
 from gbs_dist.claims import judge
 from gbs_dist.claims.ratios import ratios
 from gbs_dist.jobs.settings import Settings
-from gbs_dist.measures.catalog import BY_HYPOTHESIS
+from gbs_dist.measures.measure import Context
 from gbs_dist.measures.measuring import Measuring
 from gbs_dist.problem import Problem
 from gbs_dist.result import FORMAT, StoredResult
@@ -32,16 +32,24 @@ class ProblemCell:
         return limit and max(limit - self.saved.get("seconds", 0), 1e-6)
 
     def open(self) -> Reducer:
-        analysis = Analysis(self.source.label, self.source.build(), self.settings)
-        if self.saved and self.saved["sha256"] == analysis.problem.digest:
-            analysis.resume(self.saved)
-        return analysis
+        problem = self.source.build()
+        saved = self.saved if self.saved.get("sha256") == problem.digest else {}
+        return Analysis(self.source.label, problem, self.settings, saved)
 
 
 class Analysis(Measuring):
-    def __init__(self, label: str, problem: Problem, settings: Settings) -> None:
-        super().__init__(problem, settings.measures, settings.witnesses)
-        self._label, self._noise, self._earlier_seconds = label, settings.noise, 0.0
+    def __init__(
+        self, label: str, problem: Problem, settings: Settings, saved: Document | None = None
+    ) -> None:
+        saved, limit = saved or {}, settings.time_limit
+        self._label, self._noise, self._earlier_seconds = (
+            label,
+            settings.noise,
+            saved.get("seconds", 0),
+        )
+        left = limit and limit - self._earlier_seconds
+        wanted = settings.measures, settings.witnesses
+        super().__init__(Context(problem, *wanted, left, settings.refines_tree, saved))
 
     def finish(self, memory: int) -> float:
         """Search right here to the end, and return the seconds that it took."""
@@ -52,25 +60,19 @@ class Analysis(Measuring):
 
     def save(self, elapsed: float) -> Document:
         seconds = self._earlier_seconds + elapsed
-        return super().save(seconds) | {"sha256": self.problem.digest, "seconds": seconds}
-
-    def resume(self, saved: Document) -> None:
-        super().resume(saved)
-        self._earlier_seconds = saved["seconds"]
+        return super().save(seconds) | {"sha256": self.context.problem.digest, "seconds": seconds}
 
     def result(self, elapsed: float, stopped: str | None) -> Document:
-        problem, proven = self.problem, self.figures()
-        narrowed = self.narrowed(proven)
-        figures = {name: narrowed[name] for name in self.measures if name in narrowed}
-        noisy = self._noisy(narrowed)
-        judged = {name: proven[name] for name in figures} | StoredResult(noisy).noisy_figures
+        problem, figures = self.context.problem, self.figures()
+        noisy = self._noisy(figures)
+        judged = figures | StoredResult(noisy).noisy_figures
         if not (stopped or all(figure.exact for figure in figures.values())):
             stopped = "precision"  # the LP for c found no basis that is optimal in rationals
         measures: Document = {name: bounds.to_dict() for name, bounds in figures.items()}
-        if BY_HYPOTHESIS in self.measures:
-            measures[BY_HYPOTHESIS] = [
+        for name, each in self.figures_by_hypothesis().items():
+            measures[name] = [
                 {"names": list(names), **bounds.to_dict()}
-                for names, bounds in zip(problem.names, self.depths(narrowed), strict=True)
+                for names, bounds in zip(problem.names, each, strict=True)
             ]
         searched = elapsed if self.measured_at is None else self.measured_at
         return {
@@ -92,14 +94,14 @@ class Analysis(Measuring):
             },
             "workers": 1,
             "witnesses": self.witnesses(figures),
-            "problem": _describe(problem, with_table=self.witness_level != "none"),
+            "problem": _describe(problem, with_table=self.context.witnesses != "none"),
         }
 
     def _noisy(self, figures: dict[str, Bounds]) -> Document:
         # The procedure itself depends on worst_max, so bounds on that give it no figures.
         if self._noise is None or not figures["worst_max"].exact:
             return {}
-        from gbs_dist.measures.noisy import noisy_search  # noqa: PLC0415 (flint is slow to import)
+        from gbs_dist.measures.noisy.figures import noisy_search  # noqa: PLC0415 (flint is slow to import)
 
         return {"noisy": noisy_search(int(figures["worst_max"].value), self._noise)}
 

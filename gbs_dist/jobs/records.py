@@ -16,7 +16,7 @@ from gbs_dist.jobs.ledger import NO_RECORD, Ledger, cell_key, covers
 from gbs_dist.jobs.listing import declare
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.jobs.write_up import write_up
-from gbs_dist.measures.catalog import BY_HYPOTHESIS
+from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.runtime.journal import Journal
 from gbs_dist.runtime.worker import Ending, Failed, Skipped
 from gbs_dist.sources.source import Source
@@ -118,7 +118,10 @@ class CellRecords:
             (source.label, {} if at == NO_RECORD else self._journal.read(int(at)))
             for (source, _), at in zip(self._job, self._places, strict=True)
         )
-        kind, columns = self._job.kind, [one for one in self._job.measures if one != BY_HYPOTHESIS]
+        kind, columns = (
+            self._job.kind,
+            [one for one in self._job.measures if not MEASURES[one].by_hypothesis],
+        )
         summary = write_up(
             self._folder, kind, kind.findings(records, self._folder, resumed), columns
         )

@@ -10,7 +10,8 @@ from numbers import Integral, Real
 from typing import get_args
 
 from gbs_dist.errors import InputError, unknown
-from gbs_dist.measures.catalog import Noise, Witnesses, resolve
+from gbs_dist.measures.catalog import resolve
+from gbs_dist.measures.measure import Noise, Witnesses
 from gbs_dist.sources.families.family import rational
 
 DEFAULT_SECONDS = 60
@@ -28,6 +29,7 @@ class Settings:
     time_limit: float | None
     witnesses: Witnesses
     noise: Noise | None = None
+    refines_tree: bool = False
 
     @classmethod
     def checked(
@@ -37,17 +39,18 @@ class Settings:
         witnesses: Witnesses,
         noise: Noise | None = None,
     ) -> Settings:
-        if time_limit is not None and not (isinstance(time_limit, Real) and time_limit > 0):
-            raise InputError(
-                f"the time limit must be a positive number of seconds, not {time_limit!r}"
-            )
         if witnesses not in get_args(Witnesses):
             raise unknown("choice of witnesses", str(witnesses), get_args(Witnesses))
-        unlimited = time_limit is None or math.isinf(time_limit)
         wanted = resolve(measures)
         if noise and "worst_max" not in wanted:
             wanted = ("worst_max", *wanted)
-        return cls(wanted, None if unlimited else float(time_limit or 0), witnesses, noise)
+        return cls(wanted, checked_seconds(time_limit), witnesses, noise)
+
+
+def checked_seconds(time_limit: float | None) -> float | None:
+    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit > 0):
+        raise InputError(f"the time limit must be a positive number of seconds, not {time_limit!r}")
+    return None if time_limit is None or math.isinf(time_limit) else float(time_limit)
 
 
 def checked_noise(p: object, delta: object) -> Noise:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -12,11 +13,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from gbs_dist.bounds import Bounds, parse_rational, rational_text
-from gbs_dist.engine.depths import DepthEngine
-from gbs_dist.engine.frames import Technique
 from gbs_dist.engine.table import Table, distinct_tests, subtable
+from gbs_dist.engine.trees.engine import TreeEngine
+from gbs_dist.engine.trees.plain_rules import PlainRules
+from gbs_dist.engine.trees.techniques import EVERY_TECHNIQUE, Technique
 from gbs_dist.problem import Problem
-from gbs_dist.work import Budget, Document, Shard, Taker
+from gbs_dist.work import Document, Request, Shard
 
 
 @dataclass
@@ -25,8 +27,7 @@ class Workspace:
 
     problem: Problem
     memory: int
-    by_hypothesis: bool = False
-    techniques: Technique = Technique.ALL
+    techniques: Technique = EVERY_TECHNIQUE
     kept: dict[object, Any] = field(default_factory=dict)  # by searches, from turn to turn
 
     @cached_property
@@ -34,8 +35,8 @@ class Workspace:
         return distinct_tests(self.problem.packed, self.problem.tests)
 
     @cached_property
-    def engine(self) -> DepthEngine:
-        return DepthEngine(self.table, self.memory, self.by_hypothesis, self.techniques)
+    def engine(self) -> TreeEngine:
+        return TreeEngine(self.table, PlainRules(), self.memory, self.techniques)
 
     @cached_property
     def splits(self) -> Table:
@@ -67,28 +68,47 @@ class Naming:
         return [self.problem.test_names[test] for test in numbers]
 
 
+class Purpose(Enum):
+    FIGURES = auto()
+    WITNESSES = auto()  # of figures that others have found
+    BOUNDS = auto()  # in case the others do not finish. No result waits for it
+    SHARING = auto()  # it only holds what others have found
+
+
 class Search(ABC):
-    """The reducer of one measure or group. At any moment, its figures are proven."""
+    """The reducer of some measures, or of a part of their work. Its figures are always proven."""
+
+    purpose = Purpose.FIGURES
+    starts_again = False  # after a resume, so the bounds that it had are kept apart
+
+    @property
+    def share(self) -> float:
+        """Of the time, against that of the other searches."""
+        return 1
 
     @property
     @abstractmethod
     def done(self) -> bool: ...
 
     @property
-    @abstractmethod
-    def progress(self) -> float: ...
+    def progress(self) -> float:
+        return float(self.done)
 
     @abstractmethod
-    def take(self, taker: Taker) -> Shard | None: ...
+    def take(self, request: Request) -> Shard | None: ...
 
     @abstractmethod
-    def fold(self, shard: Any, answer: Any) -> None: ...
+    def fold(self, shard: Any, answer: Any) -> Search:
+        """Return the search that goes on, which is mostly this one."""
 
-    @abstractmethod
-    def figures(self) -> dict[str, Bounds]: ...
+    def figures(self) -> dict[str, Bounds]:
+        return {}
 
-    @abstractmethod
-    def witnesses(self, naming: Naming) -> Iterator[Witness]: ...
+    def figures_by_hypothesis(self) -> dict[str, list[Bounds]]:
+        return {}
+
+    def witnesses(self, naming: Naming) -> Iterator[Witness]:
+        return iter(())
 
     def save(self, naming: Naming) -> Document | None:
         """What a later run need not repeat, in a form that later releases can read."""
@@ -109,18 +129,25 @@ class Search(ABC):
         return Recalled(saved)
 
 
+class IdleSearch(Search):
+    """One that has no work of its own."""
+
+    @property
+    def done(self) -> bool:
+        return True
+
+    def take(self, request: Request) -> None:
+        return None
+
+    def fold(self, shard: Any, answer: Any) -> Search:
+        raise AssertionError("it hands out no shards")
+
+
 @dataclass
-class Recalled(Search):
+class Recalled(IdleSearch):
     """What a search had proven in an earlier run."""
 
     saved: Document
-    done, progress = True, 1
-
-    def take(self, taker: Taker) -> None:
-        return None
-
-    def fold(self, shard: Any, answer: Any) -> None:
-        raise AssertionError("it hands out no shards")
 
     def figures(self) -> dict[str, Bounds]:
         return {name: Bounds.from_dict(one) for name, one in self.saved["figures"].items()}
@@ -128,28 +155,3 @@ class Recalled(Search):
     def witnesses(self, naming: Naming) -> Iterator[Witness]:
         for measure, side, value, written, large in self.saved["witnesses"]:
             yield Witness(measure, side, parse_rational(value), written.copy, large)
-
-
-class SerialSearch(Search):
-    """A search that one worker at a time carries on: it is its own shard, and its own answer."""
-
-    _away = False
-
-    @abstractmethod
-    def step(self, workspace: Workspace, budget: Budget) -> None:
-        """Do about one quantum of work, or more while the budget lasts."""
-
-    def take(self, taker: Taker) -> Shard | None:
-        if self._away or self.done:
-            return None
-        self._away = True
-        return self
-
-    def run(self, workspace: Workspace, budget: Budget) -> SerialSearch:
-        self.step(workspace, budget)
-        while not (self.done or budget.spent):
-            self.step(workspace, budget)
-        return self
-
-    def fold(self, shard: Any, answer: Any) -> None:
-        vars(self).update(vars(answer), _away=False)

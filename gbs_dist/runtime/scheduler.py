@@ -14,12 +14,12 @@ from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import Any
 
-from gbs_dist.runtime.worker import Batch, BatchReply, Ending, Errand, Failed, Reply, Task
-from gbs_dist.work import Cell, Document, Reducer, Shard, Taker
+from gbs_dist.runtime.worker import Batch, BatchReply, Ending, Failed, Reply, ShardTask, Task
+from gbs_dist.work import Cell, Document, Reducer, Request, Shard
 
 TURN_SECONDS = 0.2
 _GRACE_SECONDS = 0.3  # how long a stopped cell waits for the answers that are under way
-_MOST_HASTE = 16
+_MOST_SHORTENING = 16
 _SAVE_SHARE, _SAVE_SECONDS = (
     0.02,
     (2, 600),
@@ -36,9 +36,10 @@ class _Open:
     since: float = 0
     out: int = 0
     saved_at: float = 0
-    haste: float = _MOST_HASTE
+    shortening: float = _MOST_SHORTENING  # of its turns, while workers wait
     lost: list[Shard] = field(default_factory=list)
-    workers: set[int] = field(default_factory=set)
+    workers: set[int] = field(default_factory=set)  # that have taken part
+    visits: set[int] = field(default_factory=set)  # of those that still hold its workspace
 
 
 @dataclass
@@ -48,6 +49,13 @@ class _Worker:
     visit: int = 0
     retired: bool = False
     since: float = 0  # it has been at its task, or idle
+
+    def move(self, cell: _Open | None, visit: int = 0) -> None:
+        if self.cell:
+            self.cell.visits.discard(self.visit)
+        self.cell, self.visit = cell, visit
+        if cell:
+            cell.visits.add(visit)
 
 
 class Scheduler:
@@ -115,7 +123,10 @@ class Scheduler:
 
     def retire(self, worker: int) -> None:
         """Give it no more work."""
-        self._workers[worker].retired = True
+        retiring = self._workers[worker]
+        retiring.retired = True
+        if retiring.cell:
+            retiring.cell.visits.discard(retiring.visit)
         if worker in self._idle:
             self._idle.remove(worker)
 
@@ -173,6 +184,8 @@ class Scheduler:
         failed = Failed(f"its worker was lost {_MOST_TRIES} times: {reason}")
         if number in self._idle:
             self._idle.remove(number)
+        open_cell = worker.cell
+        worker.move(None)
         if isinstance(worker.task, Batch):
             self._batches_out -= 1
             for cell in reversed(worker.task.cells):
@@ -181,7 +194,7 @@ class Scheduler:
                     self._waiting.appendleft(cell)
                 else:
                     self._finish(cell, failed)
-        elif worker.task and (open_cell := worker.cell):
+        elif worker.task and open_cell:
             self._returned(open_cell)
             open_cell.lost.append(worker.task.shard)
             self._tries[id(worker.task.shard)] += 1
@@ -219,40 +232,42 @@ class Scheduler:
         self._open.remove(cell)
         for worker in self._workers.values():
             if worker.cell is cell:
-                worker.cell = None
+                worker.move(None)
         if isinstance(ending, dict):
             ending["workers"] = len(cell.workers)
         self._finish(cell.cell, ending)
 
     def _next_task(self, worker: _Worker) -> Task | None:
         for cell in (worker.cell, *(cell for cell in self._open if not cell.out)):
-            if cell and (errand := self._errand(worker, cell)):
-                return errand
+            if cell and (shard_task := self._shard_task(worker, cell)):
+                return shard_task
         if batch := self._batch():
-            worker.cell = None
+            worker.move(None)
             self._batches_out += 1
             return batch
         for cell in sorted(self._open, key=lambda cell: cell.out):
-            if errand := self._errand(worker, cell):
-                return errand
+            if shard_task := self._shard_task(worker, cell):
+                return shard_task
         return None
 
-    def _errand(self, worker: _Worker, cell: _Open) -> Errand | None:
+    def _shard_task(self, worker: _Worker, cell: _Open) -> ShardTask | None:
         if (left := self._time_left(cell)) <= 0:
             return None
         arrives, shared = worker.cell is not cell, not self._look_ahead(1)
         workers, idle = (len(self._workers), len(self._idle)) if shared else (1, 1)
         # While others wait, short turns soon give them something. If one goes on alone, they grow.
-        haste = _MOST_HASTE if cell.out else max(1, cell.haste / 2)
-        seconds = min(left, self._turn_seconds / (haste if idle > 1 else 1))
+        shortening = _MOST_SHORTENING if cell.out else max(1, cell.shortening / 2)
+        seconds = min(left, self._turn_seconds / (shortening if idle > 1 else 1))
         visit = next(self._visits) if arrives else worker.visit
-        taker = Taker(visit=visit, workers=workers, idle=idle, seconds=seconds)
-        if (shard := cell.lost.pop() if cell.lost else cell.reducer.take(taker)) is None:
+        request = Request(
+            visit=visit, workers=workers, idle=idle, seconds=seconds, visits=cell.visits
+        )
+        if (shard := cell.lost.pop() if cell.lost else cell.reducer.take(request)) is None:
             return None
         cell.elapsed, cell.since = self._elapsed(cell), self._clock()
-        cell.haste, cell.out = haste, cell.out + 1
-        worker.cell, worker.visit = cell, visit
-        return Errand(shard, seconds, cell.reducer.workspace(self._memory) if arrives else None)
+        cell.shortening, cell.out = shortening, cell.out + 1
+        worker.move(cell, visit)
+        return ShardTask(shard, seconds, cell.reducer.workspace(self._memory) if arrives else None)
 
     def _batch(self) -> Batch | None:
         """About a turn's worth of cells, fewer towards the end, so that workers end together."""
@@ -269,9 +284,10 @@ class Scheduler:
         for cell, ending in zip(batch.cells, reply.endings, strict=False):
             self._finish(cell, ending)
         if reply.opened:
-            worker.cell = _Open(batch.cells[ended], reply.opened, reply.elapsed, workers={number})
-            worker.visit = next(self._visits)
-            self._open.append(worker.cell)
+            self._open.append(
+                _Open(batch.cells[ended], reply.opened, reply.elapsed, workers={number})
+            )
+            worker.move(self._open[-1], next(self._visits))
         self._waiting.extendleft(reversed(batch.cells[ended + bool(reply.opened) :]))
         fitting = int(ended * self._turn_seconds / max(reply.seconds, 1e-6))
         self._batch_size = max(1, min(fitting, 4 * self._batch_size, _LARGEST_BATCH))

@@ -42,19 +42,19 @@ class BatchReply:
 
 
 @dataclass(frozen=True)
-class Errand:
+class ShardTask:
     shard: Shard
     seconds: float
     workspace: Any = None  # a fresh one, unless the worker has this cell's already
 
 
 @dataclass(frozen=True)
-class ErrandReply:
+class ShardReply:
     answer: Any
 
 
-Task = Batch | Errand
-Reply = BatchReply | ErrandReply | Failed
+Task = Batch | ShardTask
+Reply = BatchReply | ShardReply | Failed
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Worker:
             return self._run_batch(task)
         self._workspace = task.workspace or self._workspace
         try:
-            return ErrandReply(task.shard.run(self._workspace, Budget(task.seconds)))
+            return ShardReply(task.shard.run(self._workspace, Budget(task.seconds)))
         except Exception as error:  # one cell's fault must not end the others
             return _failure(error)
 

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from gbs_dist.bounds import Bounds, parse_rational
 from gbs_dist.claims import judge, judged_in
+from gbs_dist.claims.claim import FIRST_RELEASE
 from gbs_dist.claims.objectives import objective_value
 from gbs_dist.claims.ratios import ratios
 from gbs_dist.problem import Origin
@@ -107,9 +108,11 @@ def check_family(report: Verification, result: StoredResult) -> None:
 
 def check_claims(result: StoredResult) -> None:
     figures, origin, stored = result.measures | result.noisy_figures, _origin(result), result.claims
-    # A search that is cut short judges its depths before it narrows them.
-    for finding in stored.values() if result.stopped else ():
-        if (name := finding["figure"]).startswith("worst"):
+    # The first release judged the depths of an unfinished search before it narrowed them.
+    for finding in (
+        stored.values() if result.stopped and result.document["release"] == FIRST_RELEASE else ()
+    ):
+        if (name := finding["figure"]) in ("worst_max", "worst_min"):
             wider = Bounds.from_dict(finding["computed"])
             expect(
                 wider.lower == result[name].lower and wider.upper >= result[name].upper,

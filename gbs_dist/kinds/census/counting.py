@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from gbs_dist.claims import general_claims
-from gbs_dist.engine.census import KEY_FIELDS, Counter
+from gbs_dist.engine.enumeration.counting import KEY_FIELDS, ClassCounter
 from gbs_dist.engine.jit import Words
 from gbs_dist.jobs.analysis import Analysis, ProblemCell
 from gbs_dist.kinds.census.counts import MEASURES, SETTINGS, Case, Counts
@@ -15,7 +15,7 @@ from gbs_dist.kinds.census.scope import Scope, problem_of, table_name
 from gbs_dist.measures.catalog import DEFAULT
 from gbs_dist.measures.loading import load_kernels
 from gbs_dist.output.notebook import Result
-from gbs_dist.work import Budget, Document, Shard, Taker
+from gbs_dist.work import Budget, Document, Request, Shard
 
 _WORK_A_CLASS = 1000
 
@@ -23,7 +23,7 @@ _WORK_A_CLASS = 1000
 @cache
 def load_census_kernels() -> None:
     load_kernels(DEFAULT)
-    Counter(1, True, 1 << 16).count(0, 1, 1)
+    ClassCounter(1, True, 1 << 16).count(0, 1, 1)
 
 
 def analyse_example(case: Case, memory: int) -> Document:
@@ -41,8 +41,8 @@ class _CensusWorkspace:
     memory: int
 
     @cached_property
-    def counter(self) -> Counter:
-        return Counter(self.scope.count, self.scope.points_are_rows, self.memory)
+    def counter(self) -> ClassCounter:
+        return ClassCounter(self.scope.count, self.scope.points_are_rows, self.memory)
 
 
 @dataclass(frozen=True, order=True)
@@ -91,7 +91,7 @@ class Counting:
     def workspace(self, memory: int) -> _CensusWorkspace:
         return _CensusWorkspace(self._counts.scope, memory)
 
-    def take(self, taker: Taker) -> Shard | None:
+    def take(self, request: Request) -> Shard | None:
         if not self._left:
             if self._out or self._closing:
                 return None
@@ -100,7 +100,7 @@ class Counting:
         # Classes lie very unevenly among the masks, so a range is halved whenever it is the last.
         shard = self._left.pop()
         if (
-            not (self._left or taker.alone)
+            not (self._left or request.alone)
             and (middle := (shard.start + shard.end) // 2) > shard.start
         ):
             shard, self._left = _Range(shard.start, middle), [_Range(middle, shard.end)]

@@ -15,7 +15,7 @@ import numpy as np
 from gbs_dist.bounds import parse_rational
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.kinds.census.scope import Scope
-from gbs_dist.lemma import lemma_beta
+from gbs_dist.measures.graphs import lemma_beta
 from gbs_dist.sources.files import reading
 from gbs_dist.work import Document
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gbs_dist.engine.census import Counter
+from gbs_dist.engine.enumeration.counting import ClassCounter
 from gbs_dist.errors import InputError
 from gbs_dist.kinds.census.counts import FIGURES, Case, Counts, Key
 from gbs_dist.kinds.census.figure import Figure
@@ -71,7 +71,11 @@ def _holds(predicate: Predicate, problem: SmallProblem) -> bool:
 def _every_class(
     scope: Scope, memory: int, tell: Callable[[float], None]
 ) -> Iterator[tuple[Key, int]]:
-    counter, at, classes = Counter(scope.count, scope.points_are_rows, memory, apart=True), 0, 0
+    counter, at, classes = (
+        ClassCounter(scope.count, scope.points_are_rows, memory, apart=True),
+        0,
+        0,
+    )
     while at < scope.sets:
         at = counter.count(at, scope.sets, _CLASSES_AT_A_TIME)
         for *key, _, _, _, mask in counter.collect().tolist():

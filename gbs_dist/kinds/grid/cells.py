@@ -12,7 +12,7 @@ from gbs_dist.errors import InputError, unknown
 from gbs_dist.jobs.files import JobFiles
 from gbs_dist.jobs.job import Keys, Sources, validated
 from gbs_dist.jobs.settings import DEFAULT_SECONDS, Settings, checked_noise
-from gbs_dist.measures.catalog import Witnesses
+from gbs_dist.measures.measure import Witnesses
 from gbs_dist.sources.families.family import rational
 from gbs_dist.sources.source import FamilySource, Source, family_named, table_source
 from gbs_dist.sources.tables.reading import Reading, UnclearTableError, as_job_keys, parse_map

@@ -15,7 +15,7 @@ from gbs_dist.kinds.hunt.chain import Chain
 from gbs_dist.kinds.hunt.scoring import Score, Scorer
 from gbs_dist.measures.search import Workspace
 from gbs_dist.problem import numbered_problem
-from gbs_dist.work import Budget, Document, Shard, Taker
+from gbs_dist.work import Budget, Document, Request, Shard
 
 _Table = NDArray[np.bool_]
 _BLOCK = 256  # steps drawn from one generator, so that a chain can go on from any step
@@ -126,9 +126,9 @@ class Hunting:
     def workspace(self, memory: int) -> _ChainWorkspace:
         return _ChainWorkspace(memory)
 
-    def take(self, taker: Taker) -> Shard | None:
+    def take(self, request: Request) -> Shard | None:
         if self._analysis:
-            shard = self._analysis.take(taker)
+            shard = self._analysis.take(request)
             return shard and _MeasuringShard(shard, self._analysis.workspace(0))
         away, self._away = self._away, True
         return None if away else self._walk

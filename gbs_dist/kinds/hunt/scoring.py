@@ -11,18 +11,18 @@ from numpy.typing import NDArray
 from gbs_dist.bounds import Bounds
 from gbs_dist.claims import CLAIMS
 from gbs_dist.claims.objectives import DEPTH_OBJECTIVES, objective_value
-from gbs_dist.engine.depths import DepthEngine
-from gbs_dist.engine.frames import Technique
-from gbs_dist.engine.optimal_search import TOTAL, WORST
-from gbs_dist.engine.optimiser import Optimiser
 from gbs_dist.engine.table import from_rows
+from gbs_dist.engine.trees.engine import TreeEngine
+from gbs_dist.engine.trees.extremes import Extremes
+from gbs_dist.engine.trees.plain_rules import PlainRules
+from gbs_dist.engine.trees.techniques import Technique
 from gbs_dist.jobs.analysis import Analysis
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.kinds.hunt.chain import Chain
 from gbs_dist.measures.catalog import resolve
 from gbs_dist.problem import Problem
 
-_TECHNIQUES = Technique.ALL & ~Technique.SHAPES  # these tables have no symmetry to speak of
+_TECHNIQUES = ~Technique.SHAPES  # these tables have no symmetry to speak of
 
 
 class Score(NamedTuple):
@@ -37,9 +37,8 @@ class Scorer:
     def __init__(self, chain: Chain, memory: int) -> None:
         self._chain, self._memory = chain, memory
         start = chain.build()
-        self._engine = DepthEngine(
-            from_rows(start.packed, start.tests), memory // 2, techniques=_TECHNIQUES
-        )
+        table = from_rows(start.packed, start.tests)
+        self._engine = TreeEngine(table, PlainRules(), memory // 2, _TECHNIQUES)
         claim = CLAIMS.get(chain.objective)
         needs = [*["c"] * bool(chain.least_c), *["alpha"] * bool(chain.least_alpha)]
         needs += [claim.figure, *claim.needs] if claim else []
@@ -73,13 +72,13 @@ class Scorer:
     def _depths(self, packed: NDArray[np.uint8], tests: int) -> tuple[Fraction, float]:
         engine, rows = self._engine, np.arange(len(packed))
         engine.replace_table(from_rows(packed, tests))
-        engine.start(rows)
+        engine.start(Extremes(), rows)
         engine.advance()
-        gbs = engine.solved().outcome
+        gbs = engine.solved().value
         if self._chain.objective == "tie_gap":
             return Fraction(gbs.worst_max - gbs.worst_min), gbs.total_max / gbs.total_min
-        least_total = Optimiser(engine, TOTAL).cost(rows, gbs.total_min)
+        least_total = engine.optimum(True, rows, gbs.total_min)
         if self._chain.objective == "average_ratio":
             return Fraction(gbs.total_max, least_total), 0
-        least_worst = Optimiser(engine, WORST).cost(rows, gbs.worst_min)
+        least_worst = engine.optimum(False, rows, gbs.worst_min)
         return Fraction(gbs.worst_max, least_worst), gbs.total_max / least_total

@@ -5,6 +5,7 @@ from collections import Counter
 from gbs_dist.bounds import Bounds
 from gbs_dist.claims import shown_findings
 from gbs_dist.decision_tree import NamedTree
+from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.output.overview import claims_section, measures_section
 from gbs_dist.output.terminal.screen import Screen, some
 from gbs_dist.result import StoredResult
@@ -25,7 +26,7 @@ def show_result(screen: Screen, result: StoredResult, with_claims: bool = False)
         screen.say(" ".join(lines))
         _tell_worst_case(screen, result)
     screen.section(measures_section(result))
-    if {"beta_reached", "alpha", "beta_star"} & set(result.measures):
+    if any(MEASURES[name].unit == "split" for name in result.measures):
         screen.say("A split is the smaller side's share: 1/2 is a perfect question.")
     _show_ratios(screen, result)
     _show_depths(screen, result)

@@ -1,0 +1,1 @@
+"""Listing and measuring every small table, for a census."""

@@ -1,0 +1,1 @@
+"""The graph whose vertices are the tests."""

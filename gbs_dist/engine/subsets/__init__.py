@@ -1,0 +1,1 @@
+"""The search for a subset of rows that no test splits well."""

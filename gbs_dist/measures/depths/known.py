@@ -1,0 +1,150 @@
+"""What the depth searches of one problem have proven so far. They all read it and add to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+
+from gbs_dist.bounds import Bounds, parse_rational, rational_text
+from gbs_dist.engine.jit import Words
+from gbs_dist.engine.trees.depth_bounds import most_cost, perfect_cost
+from gbs_dist.engine.trees.state import DEPTH, LEAF, ROW, TEST
+from gbs_dist.engine.trees.window import Window
+from gbs_dist.measures.depths import BY_HYPOTHESIS, POLICIES
+from gbs_dist.measures.depths.shared_entries import SharedEntries
+from gbs_dist.measures.depths.tree import Tree
+from gbs_dist.measures.measure import Context
+from gbs_dist.measures.search import IdleSearch, Naming, Purpose, Search, Witness
+from gbs_dist.work import Document
+
+WINDOWS = {
+    "worst_max": Window(is_total=False, sign=-1, is_greedy=True),
+    "worst_min": Window(is_total=False, sign=1, is_greedy=True),
+    "average_max": Window(is_total=True, sign=-1, is_greedy=True),
+    "average_min": Window(is_total=True, sign=1, is_greedy=True),
+    "optimal_worst": Window(is_total=False, sign=1, is_greedy=False),
+    "optimal_average": Window(is_total=True, sign=1, is_greedy=False),
+}
+REACHED = "beta_reached"
+FIGURES = (*WINDOWS, REACHED)
+_FIRST = POLICIES["first"][1:]
+
+
+def figure_of(tree: Tree, name: str) -> Any:
+    if name == REACHED:
+        return tree.least_split
+    return WINDOWS[name].sign * (tree.total if WINDOWS[name].is_total else tree.worst)
+
+
+class Known(IdleSearch):
+    """Figures are kept as a window has them: totals for averages, and negated if greatest.
+
+    No tree is better than a figure's `bound`, and some tree is as good as what is `found`.
+    """
+
+    purpose = Purpose.SHARING
+
+    def __init__(self, context: Context) -> None:
+        self.context, self.entries = context, SharedEntries()
+        self.wanted = [name for name in FIGURES if name in context.measures]
+        self.weight = n = context.problem.n
+        deepest = min(n - 1, context.problem.tests)
+        least = perfect_cost(False, n), perfect_cost(True, n)
+        self._counted = least, (deepest, min(most_cost(True, n), n * deepest))
+        self.bound: dict[str, Any] = {REACHED: Fraction(1, n)}
+        self.found: dict[str, Any] = {REACHED: Fraction(max(1, n // 2), n)}
+        for name, (is_total, sign, _) in WINDOWS.items():
+            self.bound[name], self.found[name] = sorted(
+                sign * end[is_total] for end in self._counted
+            )
+        self.shown = self.found.copy()  # by the best tree at hand, or else by counting
+        self.trees: dict[str, Tree] = {}
+        self.first: Tree | None = None
+        self.depths: Words | None = None  # by hypothesis
+
+    def is_exact(self, name: str) -> bool:
+        return bool(self.bound[name] >= self.found[name])
+
+    def narrow(self, name: str, bound: Any = None, found: Any = None) -> None:
+        bounds, founds = self.bound, self.found
+        bounds[name] = bounds[name] if bound is None else max(bounds[name], bound)
+        founds[name] = founds[name] if found is None else min(founds[name], found)
+        bounds["average_max"] = max(bounds["average_max"], bounds["worst_max"] * self.weight)
+        for optimal, best in zip(POLICIES["optimal"][1:], POLICIES["best"][1:], strict=True):
+            bounds[best], founds[optimal] = (
+                max(bounds[best], bounds[optimal]),
+                min(founds[optimal], founds[best]),
+            )
+        for _, worst, average in (POLICIES["optimal"], POLICIES["best"]):
+            bounds[worst] = max(bounds[worst], -(-bounds[average] // self.weight))
+
+    def offer(self, tree: Tree) -> None:
+        for name in FIGURES:
+            if tree.is_greedy or not (name == REACHED or WINDOWS[name].is_greedy):
+                figure = figure_of(tree, name)
+                if figure < self.shown[name] or name not in self.trees:
+                    self.trees[name], self.shown[name] = tree, figure
+                    self.found[name] = min(self.found[name], figure)
+
+    def _bounds(self, name: str, *ends: Any) -> Bounds:
+        if name == REACHED:
+            return Bounds(*ends)
+        is_total, sign, _ = WINDOWS[name]
+        unit = sign * (self.weight if is_total else 1)
+        return Bounds(*(Fraction(end, unit) for end in ends[::sign]))
+
+    def figures(self) -> dict[str, Bounds]:
+        """A bound that a tree can prove waits for that tree."""
+        near = self.found if self.context.witnesses == "none" else self.shown
+        figures = {name: self._bounds(name, self.bound[name], near[name]) for name in self.wanted}
+        ends = [(self.first.worst, self.first.total)] * 2 if self.first else self._counted
+        for name, is_total, like in zip(_FIRST, (0, 1), POLICIES["best"][1:], strict=True):
+            if name in self.context.measures:
+                figures[name] = self._bounds(like, *(end[is_total] for end in ends))
+        return figures
+
+    def figures_by_hypothesis(self) -> dict[str, list[Bounds]]:
+        if BY_HYPOTHESIS not in self.context.measures:
+            return {}
+        lower = upper = self.depths
+        if lower is None or upper is None:
+            n = self.context.problem.n
+            lower, upper = np.full(n, min(1, n - 1)), np.full(n, -self.bound["worst_max"])
+            for tree in {one for one in self.trees.values() if one.is_greedy}:
+                leaves = tree.nodes[tree.nodes[:, TEST] == LEAF]
+                np.maximum.at(lower, leaves[:, ROW], leaves[:, DEPTH])
+        pairs = list(zip(lower.tolist(), upper.tolist(), strict=True))
+        bounds = {pair: Bounds.of(*pair) for pair in set(pairs)}
+        return {BY_HYPOTHESIS: [bounds[pair] for pair in pairs]}
+
+    def witnesses(self, naming: Naming) -> Iterator[Witness]:
+        for name in filter(self.trees.__contains__, self.wanted):
+            tree, figure = self.trees[name], self._bounds(name, *[self.shown[name]] * 2).value
+            paths = {"worst_max": tree.deepest_path, REACHED: tree.most_uneven_path}
+            is_greatest = name != REACHED and WINDOWS[name].sign < 0
+            side: Literal["lower", "upper"] = "lower" if is_greatest else "upper"
+            yield Witness(name, side, figure, partial(paths.get(name, tree.write), naming))
+        if first := self.first:
+            for name, figure in zip(
+                _FIRST, (Fraction(first.worst), Fraction(first.total, self.weight)), strict=True
+            ):
+                yield Witness(name, "upper", figure, partial(first.write, naming))
+
+    def save(self, naming: Naming) -> Document:
+        ends = {name: (self.bound[name], self.found[name]) for name in FIGURES}
+        return {
+            "ends": {name: [rational_text(Fraction(end)) for end in ends[name]] for name in ends},
+            "entries": self.entries.save(self.context.elapsed),
+        }
+
+    def resumed(self, saved: Document) -> Search:
+        for name, ends in saved["ends"].items():
+            self.narrow(
+                name, *(parse_rational(end) if name == REACHED else int(end) for end in ends)
+            )
+        self.entries.resume(saved["entries"])
+        return self

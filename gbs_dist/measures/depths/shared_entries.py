@@ -1,0 +1,83 @@
+"""Memo entries on their way from one worker to the others, so that costly work is done once."""
+
+from collections import deque
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from gbs_dist.engine.jit import Words
+from gbs_dist.engine.kernel_cache import source_hash
+from gbs_dist.engine.memo import select
+from gbs_dist.engine.trees.engine import TreeEngine
+from gbs_dist.measures.search import Workspace
+from gbs_dist.work import WORK_A_SECOND, Document, Request
+
+_MOST_WORDS = 1 << 24
+_SAVING = -1  # stands for the journal, as if it were a visit
+_SAVED_COST, _SAVED_SHARE, _SAVED_WORTH, _SAVED_WORDS = 2_000_000, 10_000, 1000, 1 << 17
+_COST_A_PAIR = 5000  # work that an entry must have taken, for each pair of workers
+
+
+@dataclass(frozen=True)
+class News:
+    """What a shard brings to its worker's engine, and what it is to take away."""
+
+    visit: int
+    entries: list[Words]
+    least_cost: int | None  # of the entries that other workers are to learn from it
+
+    def told(self, workspace: Workspace) -> TreeEngine:
+        for entries in self.entries:
+            workspace.engine.learn(entries)
+        return workspace.engine
+
+    def gathered(self, workspace: Workspace) -> Words | None:
+        return workspace.engine.offer(self.least_cost) if self.least_cost else None
+
+
+class SharedEntries:
+    """The latest entries. Older ones are dropped, which only means that work may be repeated."""
+
+    def __init__(self) -> None:
+        self._kept: deque[tuple[Words, int | None]] = deque()
+        self._added = self._words = 0
+        self._seen: dict[int, int] = {}
+        self._saved = np.empty(0, np.int64)
+        self.least_cost = 4 * _COST_A_PAIR
+
+    def news(self, request: Request) -> News:
+        # Each worker's entries go to all others, so with more workers, fewer entries may go.
+        self.least_cost = _COST_A_PAIR * max(2, request.workers) ** 2
+        least_cost = None if request.alone else self.least_cost
+        return News(request.visit, self._unseen(request.visit), least_cost)
+
+    def add(self, entries: Words | None, visit: int | None = None) -> None:
+        """`visit` is the one that knows them already."""
+        if entries is not None and len(entries):
+            self._kept.append((entries, visit))
+            self._added += 1
+            self._words += len(entries)
+        while self._words > _MOST_WORDS:
+            self._words -= len(self._kept.popleft()[0])
+
+    def _unseen(self, visit: int) -> list[Words]:
+        latest = islice(reversed(self._kept), self._added - self._seen.get(visit, 0))
+        self._seen[visit] = self._added
+        return [entries for entries, author in latest if author != visit]
+
+    def save(self, seconds: float) -> Document:
+        """The costliest entries of a search that has taken that long.
+
+        They only spare a later run some work, so one with other kernels leaves them unread.
+        """
+        least = max(_SAVED_COST, int(seconds * WORK_A_SECOND) // _SAVED_SHARE)
+        out, length = np.empty(_SAVED_WORDS, np.int64), 0
+        for entries in (*self._unseen(_SAVING), self._saved):
+            length += select(entries, least, _SAVED_WORTH, out[length:])
+        self._saved = out[:length]
+        return {"kernels": source_hash(), "words": self._saved.astype("<i8").tobytes()}
+
+    def resume(self, saved: Document) -> None:
+        if saved["kernels"] == source_hash():
+            self.add(np.frombuffer(saved["words"], "<i8").astype(np.int64))

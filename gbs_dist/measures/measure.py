@@ -1,0 +1,57 @@
+"""What a measure is. Each folder here lists its own in `MEASURES`, and loads no kernel for that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from gbs_dist.bounds import Bounds
+from gbs_dist.problem import Problem
+from gbs_dist.work import Document
+
+Witnesses = Literal["all", "small", "none"]
+
+_Part = TypeVar("_Part")
+
+
+class Noise(NamedTuple):
+    p: Fraction  # the chance that an answer is wrong
+    delta: Fraction  # the chance of failure that is allowed
+
+
+@dataclass
+class Context:
+    """What the searches of one problem are asked for, and what they share."""
+
+    problem: Problem
+    measures: tuple[str, ...]
+    witnesses: Witnesses = "all"
+    time_limit: float | None = None
+    refines_tree: bool = False  # its one measure's tree is to be best by the other depth too
+    saved: Document = field(default_factory=dict)  # by earlier runs
+    elapsed: float = 0
+    _parts: dict[object, Any] = field(default_factory=dict)
+
+    def part(self, make: Callable[[Context], _Part]) -> _Part:
+        """The one object that `make` gives, for all the searches that ask."""
+        if make not in self._parts:
+            self._parts[make] = make(self)
+        made: _Part = self._parts[make]
+        return made
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    group: str
+    meaning: str
+    unit: Literal["questions", "split", "chance", "hypotheses"]
+    place: int  # in every list of measures. Journals depend on their order
+    # The searches that it needs, by the names that they are saved under. Measures may share both.
+    searches: Callable[[Context], Mapping[str, Any]] = lambda _: {}
+    derived: Callable[[Mapping[str, Bounds]], Bounds] | None = None  # from others of its group
+    is_whole: bool = False
+    at_most: str | None = None  # another measure, by their definitions
+    by_hypothesis: bool = False  # it has a figure for each, and is measured only on request
