@@ -67,7 +67,7 @@ def test_a_version_mismatch(cli):
         threading.Thread(target=server.handle_request).start()
         status, _, error = cli("submit", JOB, "--address", f"http://127.0.0.1:{server.server_port}")
     assert status == 2 and "runs Ray 2.9.3, but gbs-dist needs ray" in error
-    assert "use `submit`" in _remedy(RuntimeError("Version mismatch: The cluster was started with"))
+    assert "use `submit`" in _remedy(RuntimeError("Version mismatch: The cluster was started"), "")
 
 
 @pytest.mark.parametrize(

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import gzip
 import hashlib
-import io
 import json
 import re
 import secrets
+import shutil
 import tempfile
 import time
 import zipfile
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import msgpack
@@ -27,20 +29,21 @@ from gbs_dist.jobs.records import CellRecords, check_sizes
 from gbs_dist.jobs.settings import DEFAULT_MEMORY_MIB, check_workers, search_bytes
 from gbs_dist.kinds import JobGiven, load_job
 from gbs_dist.output.terminal.progress import Progress
-from gbs_dist.runtime.cluster import PACKAGE, requirements
+from gbs_dist.runtime.cluster import PACKAGE, UnreachableError, requirements
 from gbs_dist.runtime.jobs_api import JobsApi, MissingFileError
 from gbs_dist.runtime.journal import Journal, read_records
+from gbs_dist.runtime.segments import Extent, download
 from gbs_dist.text import cells_done
 from gbs_dist.work import Document
 
-# What travels beside the job's own bundle, and what its driver publishes beside its journal.
-OPTIONS, EARLIER = "options.json", "earlier.msgpack"
-BUNDLE, STATE = "job.zip", "state.json"
+OPTIONS, EARLIER = "options.json", "earlier.msgpack"  # these travel beside the job's own bundle
+STATE = "state.json"  # in which its driver publishes its progress, and what there is to download
 
 _ENDED = ("succeeded", "failed", "stopped")
 _POLL_SECONDS = 1
 _OFFLINE_SECONDS = 300
 _STOP_SECONDS = 120
+_SETUP_SECONDS = 900  # to install on a node. The head gives up on a job's start after as long
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class JobStatus:
     cells: int = 0
     share: float = 0  # of the whole job; an estimate
     workers: int = 0
+    violations: int = 0  # of claims; known once the job has ended
 
 
 @dataclass(frozen=True)
@@ -60,19 +64,24 @@ class RemoteJob:
     id: str
     address: str
 
-    def _file(self, api: JobsApi, name: str) -> bytes:
-        return b"".join(api.node_file(self._node(api), f"{self.id}/{name}"))
-
-    def _node(self, api: JobsApi) -> str:
-        if not (node := api.about(self.id).get("driver_node_id")):
+    def _file(self, api: JobsApi, about: Document, name: str, least_bytes: int = 0) -> bytes:
+        if not (node := about.get("driver_node_id")):
             raise MissingFileError(f"{self.id} has not started")
-        return str(node)
+        return api.node_file(node, f"{self.id}/{name}", least_bytes)
+
+    def _state(self, api: JobsApi, about: Document) -> Document:
+        try:
+            return dict(json.loads(self._file(api, about, STATE, least_bytes=1)))
+        except json.JSONDecodeError:
+            raise InputError(f"{STATE} did not arrive as it was written: try again") from None
 
     def status(self) -> JobStatus:
-        api, state = JobsApi(self.address), {}
-        about = api.about(self.id)
-        with suppress(MissingFileError, ValueError):
-            state = json.loads(self._file(api, STATE))["progress"]
+        return self._status(JobsApi(self.address))
+
+    def _status(self, api: JobsApi) -> JobStatus:
+        about, state = api.about(self.id), {}
+        with suppress(InputError):
+            state = self._state(api, about)["progress"]
         message = about.get("message") or ""
         if about["status"] == "FAILED" and re.search("Requires-Python|'tomllib'", message):
             message = "the cluster's Python is older than 3.11: use an image with a newer one"
@@ -85,66 +94,81 @@ class RemoteJob:
 
     def cancel(self) -> JobStatus:
         """Stop the job and wait for that. What it has found can still be fetched."""
-        JobsApi(self.address).about(self.id, "/stop", "POST")
+        (api := JobsApi(self.address)).about(self.id, "/stop", "POST")
         deadline = time.monotonic() + _STOP_SECONDS
-        while (status := self.status()).state not in _ENDED and time.monotonic() < deadline:
+        while (status := self._status(api)).state not in _ENDED and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS / 2)
         return status
 
     def follow(self, out: PathLike, *, progress: bool = False) -> JobResult:
         """Wait for the job's end, then fetch it. Ctrl-C leaves the job running."""
+        api = JobsApi(self.address)
         with Progress(progress) as display:
             display.note(f"Following {self.id}. It goes on if this command ends.")
-            status, heard = self.status(), time.monotonic()
+            status, heard = self._status(api), time.monotonic()
             while status.state not in _ENDED:
                 display.update(status.share, cells_done(status.ended, status.cells))
                 time.sleep(_POLL_SECONDS)
                 try:
-                    status, heard = self.status(), time.monotonic()
-                except InputError:
+                    status, heard = self._status(api), time.monotonic()
+                except UnreachableError:
                     if time.monotonic() - heard > _OFFLINE_SECONDS:
                         raise
         failure = WorkerError(f"{self.id} ended as {status.state}: {status.message[-600:]}")
         try:
-            result = self.fetch(out)
+            result = self._fetch(api, Path(out), progress)
         except MissingFileError:
             raise failure from None
         if result.summary["pending"]:
             raise WorkerError(f"{failure}. What it found is in {out}")
         return result
 
-    def fetch(self, out: PathLike) -> JobResult:
-        """Add what the job has found so far to the folder `out`, and write the results there."""
-        api, folder = JobsApi(self.address), Path(out)
-        state, bundle = json.loads(self._file(api, STATE)), self._file(api, BUNDLE)
-        if hashlib.sha256(bundle).hexdigest() != state["bundle_sha256"]:
-            raise _damaged(BUNDLE)
-        with (
-            open_folder(folder) as journal,
-            tempfile.TemporaryDirectory(prefix=draft_prefix(), dir=folder) as scratch,
-        ):
-            zipfile.ZipFile(io.BytesIO(bundle)).extractall(unpacked := Path(scratch, "job"))
-            job = load_job(*open_bundle(unpacked))
-            self._download_journal(api, state, fetched := Path(scratch, JOURNAL))
-            _merge(fetched, journal)
-            records = CellRecords(job, folder, journal)
-            for _ in records.to_do():
-                pass
-            return JobResult(folder, records.write_up(resumed=0))
+    def fetch(self, out: PathLike, *, progress: bool = False) -> JobResult:
+        """Add what the job has found so far to the folder `out`, and write the results there.
 
-    def _download_journal(self, api: JobsApi, state: Document, path: Path) -> None:
-        """The driver's hash covers what it had written then. Later records have their CRCs."""
-        digest, unhashed = hashlib.sha256(), state["length"]
-        with path.open("wb") as file:
-            for chunk in api.node_file(self._node(api), f"{self.id}/{JOURNAL}"):
-                digest.update(chunk[: max(0, unhashed)])
-                unhashed -= file.write(chunk)
-        if digest.hexdigest() != state["sha256"]:
-            raise _damaged(JOURNAL)
+        What an earlier fetch into that folder has downloaded is not downloaded again.
+        """
+        return self._fetch(JobsApi(self.address), Path(out), progress)
+
+    def _fetch(self, api: JobsApi, folder: Path, progress: bool) -> JobResult:
+        about = api.about(self.id)
+        if "journal" not in (state := self._state(api, about)):
+            raise InputError(f"{self.id} was submitted by an earlier gbs-dist: fetch it with that")
+        downloads = folder / f".download-{self.id}"
+
+        def downloaded(part: str) -> Path:
+            with Progress(progress) as display:
+                tell = partial(display.update, what=f"of the {part} downloaded")
+                try:
+                    return download(
+                        Extent(*state[part]), downloads, partial(self._file, api, about), tell
+                    )
+                except UnreachableError as error:
+                    raise UnreachableError(
+                        f"{error}. Fetching {self.id} into {folder} goes on where this stopped"
+                    ) from None
+
+        with open_folder(folder) as journal:
+            downloads.mkdir(exist_ok=True)
+            result = _add_to_folder(downloaded("bundle"), downloaded("journal"), folder, journal)
+            if about["status"].lower() in _ENDED:
+                shutil.rmtree(downloads)
+        return result
 
 
-def _damaged(name: str) -> InputError:
-    return InputError(f"{name} did not arrive as it was written, and was not used: fetch again")
+def _add_to_folder(bundle: Path, packed_journal: Path, folder: Path, journal: Journal) -> JobResult:
+    with tempfile.TemporaryDirectory(prefix=draft_prefix(), dir=folder) as scratch:
+        unpacked, fetched = Path(scratch, "job"), Path(scratch, JOURNAL)
+        with zipfile.ZipFile(bundle) as archive:
+            archive.extractall(unpacked)
+        with gzip.open(packed_journal) as packed, fetched.open("wb") as plain:
+            shutil.copyfileobj(packed, plain)
+        job = load_job(*open_bundle(unpacked))
+        _merge(fetched, journal)
+        records = CellRecords(job, folder, journal)
+        for _ in records.to_do():
+            pass
+        return JobResult(folder, records.write_up(resumed=0))
 
 
 def _merge(fetched: Path, journal: Journal) -> None:
@@ -219,7 +243,7 @@ def submit(
             "RAY_JOB_STOP_WAIT_TIME_S": "60",
             "OPENBLAS_NUM_THREADS": "1",
         },
-        "config": {"setup_timeout_seconds": 1800},
+        "config": {"setup_timeout_seconds": _SETUP_SECONDS},
     } | ({"pip": requirements()} if install else {})
     api.submit(job_id, "python -m gbs_dist.cli.on_cluster", runtime_env)
     return RemoteJob(job_id, address)

@@ -9,6 +9,7 @@ import gbs_dist
 from gbs_dist.cli import options
 from gbs_dist.cli.status import end_with_job, results_screen
 from gbs_dist.jobs.settings import DEFAULT_MEMORY_MIB
+from gbs_dist.text import counted
 
 app = Typer()
 
@@ -50,6 +51,8 @@ def _show(status: "gbs_dist.JobStatus") -> None:
     )
     screen = results_screen()
     screen.say(f"{status.state}{cells}{busy}")
+    if status.violations:
+        screen.say(f"{counted(status.violations, 'violated claim')}: fetch the job to see", "red")
     for line in status.message.splitlines() if status.state in ("pending", "failed") else ():
         screen.say(line)
 
@@ -84,5 +87,5 @@ def fetch(
     ] = None,
 ) -> None:
     """Download what a submitted job has found so far."""
-    result = gbs_dist.RemoteJob(job_id, address).fetch(out or job_id)
+    result = gbs_dist.RemoteJob(job_id, address).fetch(out or job_id, progress=True)
     end_with_job(results_screen(), result)

@@ -4,35 +4,52 @@ It publishes its journal in the node's folder of logs, which the dashboard serve
 get back without a shared disk.
 """
 
-import hashlib
+import gzip
 import json
 import signal
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgpack
 
 from gbs_dist.api.jobs import run_loaded
-from gbs_dist.api.remote import BUNDLE, EARLIER, OPTIONS, STATE
-from gbs_dist.cli.status import end_with_job, guarded, until_interrupted
+from gbs_dist.api.remote import EARLIER, OPTIONS, STATE
+from gbs_dist.cli.status import as_ray_job, end_with_job, guarded, until_interrupted
 from gbs_dist.jobs.files import open_bundle
-from gbs_dist.jobs.folder import JOURNAL, replacing
+from gbs_dist.jobs.folder import replacing
 from gbs_dist.jobs.job import Job
 from gbs_dist.kinds import load_job
 from gbs_dist.output.terminal.screen import Screen
 from gbs_dist.runtime import session
 from gbs_dist.runtime.cluster import Cluster
 from gbs_dist.runtime.driver import Staffing
+from gbs_dist.runtime.jobs_api import zipped
 from gbs_dist.runtime.journal import Journal
+from gbs_dist.runtime.segments import SegmentWriter
 from gbs_dist.work import Document
 
 
-def _publish_bundle(job: Job, path: Path) -> str:
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name in job.files.bundle(job.keys):
-            archive.writestr(name, Path(name).read_bytes())
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+class _Publisher:
+    """Keeps a folder up to date with all that `status` and `fetch` read."""
+
+    def __init__(self, folder: Path, job: Job) -> None:
+        self._folder, self._copied = folder, 0
+        self._progress: Document = {}
+        self._journal = SegmentWriter(folder, "journal.gz")
+        self._bundle = SegmentWriter(folder, "job.zip")
+        self._bundle.append(zipped({name: Path(name) for name in job.files.bundle(job.keys)}))
+
+    def publish(self, journal: Journal, progress: Document) -> None:
+        for chunk in journal.bytes_from(self._copied):
+            self._journal.append(gzip.compress(chunk, compresslevel=1))  # joined, they are one gzip
+            self._copied += len(chunk)
+        self.report(progress)
+
+    def report(self, progress: Document) -> None:
+        self._progress |= progress
+        extents = {"bundle": self._bundle.extent, "journal": self._journal.extent}
+        with replacing(self._folder, STATE) as file:
+            json.dump({"progress": self._progress, **extents}, file)
 
 
 def _earlier() -> Iterator[Document]:
@@ -45,24 +62,19 @@ def _main() -> None:
     session.join("auto", None)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # which is how a job is cancelled
     (published := session.logs_folder() / options["id"]).mkdir()
-    folder, bundle = Path(options["keep"] or published), _publish_bundle(job, published / BUNDLE)
-    if folder != published:
-        (published / JOURNAL).symlink_to(folder / JOURNAL)
-
-    def publish(journal: Journal, progress: Document) -> None:
-        length, digest = journal.fingerprint()
-        with replacing(published, STATE) as file:
-            json.dump(
-                {"length": length, "sha256": digest, "bundle_sha256": bundle, "progress": progress},
-                file,
-            )
-
-    staffing = Staffing(options["workers"], Cluster("auto"))
+    publisher = _Publisher(published, job)
     result, status = until_interrupted(
-        run_loaded, job, folder, staffing, options["memory"], earlier=_earlier(), publish=publish
+        run_loaded,
+        job,
+        Path(options["keep"] or published),
+        Staffing(options["workers"], Cluster("auto")),
+        options["memory"],
+        earlier=_earlier(),
+        publish=publisher.publish,
     )
+    publisher.report({"violations": len(result.summary["violations"])})
     end_with_job(Screen(), result, status)
 
 
 if __name__ == "__main__":
-    guarded(_main)
+    as_ray_job(lambda: guarded(_main))

@@ -33,6 +33,15 @@ def end_with_job(screen: Screen, job: JobResult, status: int = 0) -> NoReturn:
     sys.exit(status or (REFUTED if summary["violations"] else FAILED if summary["failed"] else 0))
 
 
+def as_ray_job(command: Callable[[], object]) -> None:
+    """Ray takes any status but 0 for a failure, to be tried again. A violated claim is a result."""
+    try:
+        command()
+    except SystemExit as stop:
+        if stop.code != REFUTED:
+            raise
+
+
 def results_screen() -> Screen:
     """Standard output, once the work is done. A reader that leaves ends us, as it would `cat`."""
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)

@@ -1,8 +1,7 @@
-"""What it takes to use someone's cluster: its address, its token, and our package on its nodes."""
+"""What it takes to use someone's cluster: its address, and our package on its nodes."""
 
 from __future__ import annotations
 
-import os
 import re
 import socket
 from dataclasses import dataclass
@@ -14,9 +13,10 @@ from gbs_dist.errors import InputError
 
 PACKAGE = Path(__file__).parent.parent
 CONNECT_SECONDS = 10
-TOKEN_REMEDY = (
-    "Put the cluster's token in a file that RAY_AUTH_TOKEN_PATH names, or in RAY_AUTH_TOKEN"
-)
+
+
+class UnreachableError(InputError):
+    """The cluster gives no proper answer, though it may later."""
 
 
 @dataclass(frozen=True)
@@ -43,24 +43,11 @@ class Cluster:
             raise unreachable(self.address, error.strerror or str(error)) from None
 
 
-def unreachable(address: str, cause: str) -> InputError:
-    return InputError(
+def unreachable(address: str, cause: str) -> UnreachableError:
+    return UnreachableError(
         f"cannot reach {address}: {cause}. Check that the head is running, and that its port is "
         "open to this machine or forwarded to it"
     )
-
-
-def token() -> str | None:
-    """From where Ray looks. The file in the home folder counts only if tokens are switched on."""
-    if given := os.environ.get("RAY_AUTH_TOKEN", "").strip():
-        return given
-    path, usual = os.environ.get("RAY_AUTH_TOKEN_PATH"), Path.home() / ".ray/auth_token"
-    if not path and not (os.environ.get("RAY_AUTH_MODE") == "token" and usual.exists()):
-        return None
-    try:
-        return Path(path or usual).read_text(errors="replace").strip()
-    except OSError as error:
-        raise InputError(f"cannot read the token in {path or usual}: {error.strerror}") from None
 
 
 def requirements() -> list[str]:

@@ -19,6 +19,7 @@ from gbs_dist.runtime.scheduler import Scheduler
 from gbs_dist.runtime.worker import Setup
 
 _TICK_SECONDS = 0.05
+_LONGEST_PAUSE_SECONDS = 5  # between ticks, which come more rarely if they are slow
 _PATIENCE_SECONDS = 300  # with no worker at all; enough for a new machine to compile the kernels
 _CLUSTER_PATIENCE_SECONDS = 3600  # a node may have to start and install, too
 _SILENCE_SECONDS = 900  # at one task, which should take a moment
@@ -87,7 +88,8 @@ class Driver:
                 if (now := time.perf_counter()) > next_tick:
                     self._staff(now)
                     tick()
-                    next_tick = now + max(4 * _TICK_SECONDS, 20 * (time.perf_counter() - now))
+                    pause = max(4 * _TICK_SECONDS, 20 * (time.perf_counter() - now))
+                    next_tick = time.perf_counter() + min(pause, _LONGEST_PAUSE_SECONDS)
                 self._receive()
 
     def _staff(self, now: float) -> None:

@@ -25,8 +25,9 @@ from typing import Any
 
 import psutil
 
-from gbs_dist.runtime.cluster import PACKAGE, TOKEN_REMEDY, Cluster, requirements, token
+from gbs_dist.runtime.cluster import PACKAGE, Cluster, requirements
 from gbs_dist.runtime.pools import WHOLE_POOL, Event, Report
+from gbs_dist.runtime.tokens import TOKENS_ARE_OFF, find_token, refusal, token_settings
 from gbs_dist.runtime.worker import Setup
 
 _MOST_SWEEPS = 200
@@ -53,13 +54,6 @@ def private_environment() -> dict[str, str]:
     }
 
 
-def _cluster_environment() -> dict[str, str]:
-    secret = token()
-    return _environment(os.environ) | (
-        {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secret} if secret else {}
-    )
-
-
 def _end_session(leader: int) -> None:
     """Kill every other process in the host's session: all that it started, orphans included.
 
@@ -82,7 +76,10 @@ class HostedPool:
     def __init__(
         self, setup: Setup, size: int | None, cluster: Cluster | None, report: Report
     ) -> None:
-        environment = _cluster_environment() if cluster else private_environment()
+        token = find_token() if cluster else None
+        environment = (
+            _environment(os.environ) | token_settings(token) if cluster else private_environment()
+        )
         short = len(tempfile.gettempdir()) + len("/gbs-12345678") <= _LONGEST_FOLDER
         self._folder = Path(tempfile.mkdtemp(prefix="gbs-", dir=None if short else "/tmp"))
         ours, theirs = socket.socketpair()
@@ -98,7 +95,7 @@ class HostedPool:
                 start_new_session=True,  # Ctrl-C is for the caller, who still wants answers
             )
         self._link, self._report, self._closed = Connection(ours.detach()), report, False
-        self._tell((setup, size, cluster))
+        self._tell((setup, size, cluster, refusal(token)))
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
 
@@ -140,13 +137,22 @@ class HostedPool:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def _remedy(error: Exception) -> str:
-    text = " ".join(str(error).split())
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split())[:400]
+
+
+def _remedy(error: Exception, token_refusal: str) -> str:
+    """Why a cluster would not have us. `token_refusal` is what to say if it is for the token."""
+    text = _one_line(error)
+    if "cluster has token authentication disabled" in text:
+        return f"the cluster {TOKENS_ARE_OFF}"
     if "uthentication" in f"{type(error).__name__} {text}":
-        return f"the cluster needs a token, or refused this one. {TOKEN_REMEDY}"
+        return f"the cluster {token_refusal}"
+    if "Failed to connect to Ray cluster" in text:  # all that Ray 2.60 says about a token
+        return f"{text}. Either that is not a head's port, or the cluster {token_refusal}"
     if "ersion mismatch" in text or "minor versions differ" in text:
-        return f"{text[:400]} Install the same versions here, or use `submit`, which needs no match"
-    return text[:400]
+        return f"{text} Install the same versions here, or use `submit`, which needs no match"
+    return text
 
 
 def _watch_node(report: Report) -> None:
@@ -160,7 +166,7 @@ def _watch_node(report: Report) -> None:
 
 def _host(link: Connection, folder: str) -> None:
     """Relay between the caller and the actors, until the caller is gone."""
-    setup, size, cluster = link.recv()
+    setup, size, cluster, token_refusal = link.recv()
     calls: SimpleQueue[tuple[str, tuple[Any, ...]]] = SimpleQueue()
     events: SimpleQueue[Event] = SimpleQueue()
 
@@ -195,11 +201,10 @@ def _host(link: Connection, folder: str) -> None:
             method, arguments = calls.get()
             getattr(pool, method)(*arguments)
     except Exception as error:
-        events.put(
-            Event(
-                "refused" if cluster and not pool else "broken", WHOLE_POOL, _remedy(error).encode()
-            )
-        )
+        if cluster and not pool:
+            events.put(Event("refused", WHOLE_POOL, _remedy(error, token_refusal).encode()))
+        else:
+            events.put(Event("broken", WHOLE_POOL, _one_line(error).encode()))
         threading.Event().wait()  # for the caller to end us
 
 

@@ -7,7 +7,6 @@ CRC-32 of those 8 bytes), then the record as a map. The first record names the f
 from __future__ import annotations
 
 import fcntl
-import hashlib
 import os
 import struct
 import time
@@ -27,6 +26,7 @@ _HEADER = {"kind": "gbs_dist journal", "format": FORMAT}
 _FRAME_START = b"\xc4\x0c"  # msgpack's mark for 12 bytes
 _FRAME_BYTES = 14
 _SYNC_SECONDS = 2
+_CHUNK_BYTES = 1 << 20
 
 
 def _framed(record: Document) -> bytes:
@@ -94,7 +94,7 @@ class Journal:
             self._lock(path)
             self._file.write(_missing_header(self._file))
             self._file.flush()
-            self._end, self._hashed, self._digest = len(_framed(_HEADER)), 0, hashlib.sha256()
+            self._end = len(_framed(_HEADER))
         except BaseException:
             self._file.close()
             raise
@@ -126,13 +126,11 @@ class Journal:
     def read(self, at: int) -> Document:
         return read_at(self._file, at)
 
-    def fingerprint(self) -> tuple[int, str]:
-        """The journal's length so far, and the SHA-256 of that much."""
-        self._file.seek(self._hashed)
-        while chunk := self._file.read(min(1 << 20, self._end - self._hashed)):
-            self._digest.update(chunk)
-            self._hashed += len(chunk)
-        return self._hashed, self._digest.hexdigest()
+    def bytes_from(self, at: int) -> Iterator[bytes]:
+        """The file from that place to the end of its last record, in chunks."""
+        while chunk := os.pread(self._file.fileno(), min(_CHUNK_BYTES, self._end - at), at):
+            yield chunk
+            at += len(chunk)
 
     def __enter__(self) -> Journal:
         return self

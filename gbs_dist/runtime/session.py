@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -36,4 +35,5 @@ def join(address: str, runtime_env: dict[str, Any] | None) -> None:
 
 def logs_folder() -> Path:
     """This node's folder of logs, whose files the dashboard serves."""
-    return Path(os.fspath(ray._private.worker._global_node.get_logs_dir_path()))
+    context = ray.get_runtime_context()
+    return Path(context.get_temp_dir(), context.get_session_name(), "logs")

@@ -1,6 +1,7 @@
 """A real head and nodes, started by the scripts in cluster/."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -39,6 +40,15 @@ class Cluster:
 
         self.start("start-head.sh", f"--temp-dir={self.folder}", *arguments, prefix=prefix)
         eventually(answers)
+
+    def restart_without_tokens(self):
+        """The script insists on tokens, so it is given a `ray` that switches them off."""
+        for node in alive(self.nodes):
+            self.kill(node)
+        (wrapper := self.folder / "bin/ray").parent.mkdir()
+        wrapper.write_text(f'#!/bin/sh\nRAY_AUTH_MODE=disabled exec {shutil.which("ray")} "$@"')
+        wrapper.chmod(0o755)
+        self.start_head(prefix=["env", f"PATH={wrapper.parent}{os.pathsep}{os.environ['PATH']}"])
 
     def add_node(self):
         """With its own folder for jobs' files: Ray would unpack them over the head's."""

@@ -1,10 +1,17 @@
+import shutil
+from importlib.metadata import version
+
 import psutil
 import pytest
+from packaging.version import Version
+from relay import Relay
 from support import actors_below, eventually, findings
+from urllib3 import Retry
 
 import gbs_dist
-from gbs_dist import InputError
-from gbs_dist.runtime.jobs_api import JobsApi
+from gbs_dist.engine.kernel_cache import cache_folder
+from gbs_dist.runtime import dashboard
+from gbs_dist.runtime.cluster import PACKAGE
 from gbs_dist.runtime.journal import read_records
 
 
@@ -97,19 +104,52 @@ def test_a_census_comes_back_whole(cluster, tmp_path):
     assert fetched.summary == here.summary and findings(fetched) == findings(here)
 
 
-def test_a_damaged_download_is_not_used(cluster, tmp_path, monkeypatch):
-    remote = submit(cluster, {"grid": [{"family": "three_points"}]})
-    assert remote.follow(tmp_path / "whole").summary["exact"] == 1
-    node_file = JobsApi.node_file
+@pytest.fixture
+def add_to_package(tmp_path, monkeypatch):
+    """Add a line to a module of the package that `submit` sends."""
+    copy = shutil.copytree(PACKAGE, tmp_path / "code/gbs_dist")
+    monkeypatch.setattr("gbs_dist.api.remote.PACKAGE", copy)
+    return lambda name, line: (copy / name).write_text((copy / name).read_text() + line)
 
-    def cut_short(api, node, name):
-        data = b"".join(node_file(api, node, name))
-        yield data[:-100] if name.endswith("journal.msgpack") else data
 
-    monkeypatch.setattr(JobsApi, "node_file", cut_short)
-    with pytest.raises(InputError, match="did not arrive as it was written"):
-        remote.fetch(tmp_path / "cut")
-    assert [path.name for path in (tmp_path / "cut").iterdir()] == ["journal.msgpack"]
+def test_a_job_goes_and_comes_back_over_a_poor_link(
+    cluster, add_to_package, tmp_path, cli, monkeypatch
+):
+    add_to_package("runtime/segments.py", "SEGMENT_BYTES = 8000")
+    monkeypatch.setattr(dashboard, "_RETRY", Retry(total=3))
+    grid = {"family": "random", "n": 60, "tests": 20, "seed": {"from": 1, "to": 100}}
+    job = {"measures": "gbs", "grid": [grid]}
+    with Relay(cluster.url, bytes_per_second=1_000_000) as relay:
+        relay.unavailable, relay.cuts["up"] = 2, [100_000]
+        remote = gbs_dist.submit(job, relay.url, install=False)
+        eventually(lambda: remote.status().state == "succeeded")
+        segments = (cluster.folder / "session_latest/logs" / remote.id).glob("journal.gz.*")
+        size = sum(one.stat().st_size for one in segments)
+
+        fetch = "fetch", remote.id, "--address", relay.url, "--out", tmp_path / "out"
+        relay.moved["down"], relay.down_after = 0, 0.7 * size
+        status, _, error = cli(*fetch)
+        assert status == 2 and "goes on where this stopped" in " ".join(error.split())
+        relay.moved["down"], relay.down_after, relay.unavailable = 0, float("inf"), 2
+        relay.cuts["down"] = [10_000]
+        assert cli(*fetch)[0] == 0 and relay.cuts == {"up": [], "down": []}
+        assert relay.moved["down"] < 0.8 * size
+    here = gbs_dist.run(job, tmp_path / "here", workers=0)
+    assert findings(gbs_dist.load(tmp_path / "out")) == findings(here)
+    assert not list((tmp_path / "out").glob(".download-*"))
+
+
+def test_a_violated_claim_is_a_success_to_ray_and_status_1_to_us(
+    cluster, add_to_package, tmp_path, cli
+):
+    false = 'CLAIMS["false"] = Claim("false", "", "worst_max", "<=", lambda _: 0)'
+    add_to_package("claims/__init__.py", false)
+    (job := tmp_path / "job.toml").write_text('grid = [{ family = "three_points" }]')
+    at = "--address", cluster.url
+    status, out, _ = cli("submit", job, *at, "--no-install", "--out", tmp_path / "followed")
+    assert status == 1 and "violated: false on three_points" in out
+    assert cli("status", out.split()[0], *at)[1].startswith("succeeded\n1 violated claim")
+    assert cli("fetch", out.split()[0], *at, "--out", tmp_path / "fetched")[0] == 1
 
 
 def test_without_the_token_it_is_refused(cluster, job, cli, monkeypatch):
@@ -122,7 +162,17 @@ def test_without_the_token_it_is_refused(cluster, job, cli, monkeypatch):
             ("analyze", "three_points", "--address", cluster.address),
         ):
             status, _, error = cli(*arguments)
-            assert status == 2 and cause in error and "RAY_AUTH_TOKEN_PATH" in error
+            assert status == 2 and cause in error and "RAY_AUTH_TOKEN" in error
+
+
+def test_the_token_is_found_where_ray_leaves_it(cluster, tmp_path, cli, monkeypatch):
+    (tmp_path / ".ray").mkdir()
+    shutil.copy(cluster.folder / "secret/token", tmp_path / ".ray/auth_token")
+    monkeypatch.delenv("RAY_AUTH_TOKEN_PATH")
+    monkeypatch.setenv("GBS_DIST_CACHE", str(cache_folder().parent))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert "knows no job" in cli("status", "gbs-1", "--address", cluster.url)[2]
+    assert cli("analyze", "three_points", "--address", cluster.address, "--no-install")[0] == 0
 
 
 def test_the_dashboard_listens_on_loopback_only(cluster):
@@ -132,3 +182,27 @@ def test_the_dashboard_listens_on_loopback_only(cluster):
         if one.laddr.port == 8265 and one.status == "LISTEN"
     }
     assert listening == {"127.0.0.1"}
+
+
+def test_a_kept_job_outlives_its_head(cluster, tmp_path, cli, monkeypatch):
+    """This must come last. The new head has no tokens, which tests that too."""
+    job, keep = {"grid": [{"family": "polygon", "m": [4, 5]}]}, str(tmp_path / "kept")
+    first = submit(cluster, job, keep=keep)
+    before = findings(first.follow(tmp_path / "before"))
+    monkeypatch.setenv("RAY_AUTH_MODE", "disabled")
+    cluster.restart_without_tokens()
+    status, _, error = cli("fetch", first.id, "--address", cluster.url, "--out", tmp_path / "after")
+    assert status == 2 and "again with the same --keep" in " ".join(error.split())
+    again = submit(cluster, job, keep=keep)
+    assert findings(again.follow(tmp_path / "after")) == before
+    assert gbs_dist.load(keep).summary["resumed"] == 2
+
+    monkeypatch.delenv("RAY_AUTH_MODE")
+    analyze = "analyze", "three_points", "--address", cluster.address, "--no-install"
+    if Version(version("ray")) >= Version("2.61"):  # an earlier one ignores a needless token
+        for arguments in (analyze, ("status", again.id, "--address", cluster.url)):
+            status, _, error = cli(*arguments)
+            assert status == 2 and "RAY_AUTH_MODE=disabled" in error
+    monkeypatch.delenv("RAY_AUTH_TOKEN_PATH")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert cli(*analyze)[0] == 0
