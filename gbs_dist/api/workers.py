@@ -11,7 +11,7 @@ from gbs_dist.runtime.worker import Setup
 
 def prepare(load: Callable[[], None], memory: int, staffing: Staffing, display: Progress) -> Setup:
     """Compile here, where it can be announced, so that local workers find the kernels on disk."""
-    setup = Setup(search_bytes(memory), load)
+    setup = Setup(search_bytes(memory), load, whole_memory=int(memory) << 20)
     if staffing.cluster is None:
         announcing(load, display.note)
     return setup

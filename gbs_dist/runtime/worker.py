@@ -61,6 +61,7 @@ Reply = BatchReply | ShardReply | Failed
 class Setup:
     memory: int  # bytes that a workspace may grow to
     prepare: Callable[[], None]  # loads the kernels, so that no cell's time goes on that
+    whole_memory: int = 0  # bytes for the worker's whole process, which Ray sets aside
 
 
 def _failure(error: Exception) -> Failed:
