@@ -26,9 +26,9 @@ from gbs_dist.measures.loading import load_kernels
 from gbs_dist.measures.measure import Witnesses
 from gbs_dist.output.notebook import Result
 from gbs_dist.output.terminal.progress import Progress
+from gbs_dist.runtime.capacity import cores
 from gbs_dist.runtime.cluster import Cluster
 from gbs_dist.runtime.driver import Driver, Staffing
-from gbs_dist.runtime.pools import cores
 from gbs_dist.runtime.scheduler import Scheduler
 from gbs_dist.runtime.worker import Ending
 from gbs_dist.sources.source import build_source

@@ -38,7 +38,11 @@ TimeLimit = Annotated[
 ]
 Workers = Annotated[
     int | None,
-    Option(metavar="N", help="Ray actors. 0 stays in this process.", show_default="one a core"),
+    Option(
+        metavar="N",
+        help="Ray actors. 0 stays in this process.",
+        show_default="one a core, as far as memory allows",
+    ),
 ]
 Memory = Annotated[int, Option(metavar="MIB", help="Memory for each worker.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
