@@ -29,7 +29,7 @@ import gbs_dist
 from gbs_dist import Result
 from gbs_dist.api import problems as api
 from gbs_dist.engine.kernel_cache import cache_folder
-from gbs_dist.runtime import host
+from gbs_dist.runtime import driver, host
 from gbs_dist.runtime.journal import read_records
 from gbs_dist.runtime.pools import IN_PROCESS
 from gbs_dist.runtime.scheduler import Scheduler
@@ -65,9 +65,15 @@ def test_one_problem_is_solved_by_two_actors(monkeypatch):
     assert shared.exact and shared.document["measures"] == alone.document["measures"]
 
 
-def test_a_long_search_moves_to_the_actors_by_itself(monkeypatch):
+@pytest.fixture
+def moving_at_once(monkeypatch):
+    """To two actors, whatever this machine holds."""
     monkeypatch.setattr(api, "_MOVE_AFTER_SECONDS", 0)
     monkeypatch.setattr(api, "cores", lambda: 2)
+    monkeypatch.setattr(driver.Driver, "_local_size", lambda _: 2)
+
+
+def test_a_long_search_moves_to_the_actors_by_itself(moving_at_once, monkeypatch):
     replied = set()
 
     def stop_once_both_have_worked(scheduler, worker, *reply, fold=Scheduler.reply):
@@ -84,15 +90,13 @@ def test_a_long_search_moves_to_the_actors_by_itself(monkeypatch):
 
 @pytest.mark.parametrize("fault", ["ends", "ends before it is told anything", "is missing"])
 def test_if_ray_does_not_start_the_search_stays_and_a_job_says_why(
-    fault, monkeypatch, tmp_path, capsys
+    fault, moving_at_once, monkeypatch, tmp_path, capsys
 ):
     class Ended(subprocess.Popen):
         def __init__(self, *arguments, **named):
             super().__init__(*arguments, **named)
             self.wait()
 
-    monkeypatch.setattr(api, "_MOVE_AFTER_SECONDS", 0)
-    monkeypatch.setattr(api, "cores", lambda: 2)
     python = str(tmp_path / "python") if fault == "is missing" else shutil.which("false")
     monkeypatch.setattr(host.sys, "executable", python)
     if "before" in fault:
@@ -156,13 +160,28 @@ def test_if_local_ray_dies_the_search_goes_on_to_its_time_limit(name):
     assert (started.returncode, result.stopped) == (0, "time limit")
 
 
-def test_a_callers_own_ray_is_used_and_left_running(tmp_path):
+def test_when_ray_kills_for_memory_the_message_names_the_options(monkeypatch):
+    """Ray is told that the machine is always full."""
+    full = {"RAY_memory_usage_threshold": "0.001", "RAY_min_memory_free_bytes": "-1"}
+    environment = host.private_environment() | full
+    monkeypatch.setattr(host, "private_environment", lambda: environment)
+    with pytest.raises(gbs_dist.WorkerError, match="out of memory: lower --memory or --workers"):
+        gbs_dist.analyze("random:n=900,tests=300", "gbs", workers=1)
+
+
+def test_a_callers_own_ray_is_used_within_its_memory_and_left_running():
     code = """
-import tempfile, psutil, ray, gbs_dist
+import sys, tempfile, ray, gbs_dist
+from gbs_dist.runtime import driver
 from gbs_dist.runtime.session import start_private
 with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-    start_private(folder, 2)
-    result = gbs_dist.analyze("polygon:m=8", workers=2, progress=True)
+    start_private(folder, 2, 1 << 30)
+    result = gbs_dist.analyze("polygon:m=8", workers=2, memory=512, progress=True)
+    driver._PATIENCE_SECONDS = 3
+    try:
+        gbs_dist.analyze("polygon:m=8", workers=1, memory=1025, progress=True)
+    except gbs_dist.WorkerError as error:
+        print(error, file=sys.stderr)
     print(result["k"], ray.get(ray.remote(lambda: "alive").remote()))
     ray.shutdown()
 """
@@ -172,6 +191,7 @@ with tempfile.TemporaryDirectory(dir="/tmp") as folder:
     )
     assert done.stdout.splitlines()[-1] == "10 alive", done.stderr
     assert "local Ray" not in done.stderr
+    assert "no node has 1,025 MiB" in done.stderr and "1,025 MiB (--memory)?" in done.stderr
 
 
 def test_local_ray_contacts_nothing_and_makes_no_noise(tmp_path):

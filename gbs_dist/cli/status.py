@@ -12,6 +12,7 @@ from gbs_dist.api.job_result import JobResult
 from gbs_dist.errors import InputError, Interrupted, WorkerError
 from gbs_dist.output.terminal.job import show_job
 from gbs_dist.output.terminal.screen import Screen
+from gbs_dist.runtime.pools import MEMORY_REMEDY
 from gbs_dist.sources.tables.reading import UnclearTableError, as_flags
 
 REFUTED, BAD_INPUT, FAILED, BROKEN, INTERRUPTED = 1, 2, 3, 4, 130
@@ -49,7 +50,9 @@ def results_screen() -> Screen:
 
 
 def _say_error(error: Exception) -> None:
-    first, *rest = getattr(error, "lines", None) or [str(error) or "out of memory"]
+    first, *rest = getattr(error, "lines", None) or [str(error)]
+    if isinstance(error, MemoryError):
+        first = f"out of memory: {MEMORY_REMEDY}. {first}".strip()
     if isinstance(error, UnclearTableError):
         command = f"gbs-dist {shlex.join(sys.argv[1:])} {as_flags(error.options)}"
         first, *rest = error.explained(as_flags, command)

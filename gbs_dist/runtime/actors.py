@@ -9,8 +9,9 @@ from itertools import count
 from typing import Any
 
 import ray
+from ray.exceptions import OutOfMemoryError
 
-from gbs_dist.runtime.pools import Event, Report
+from gbs_dist.runtime.pools import MEMORY_REMEDY, WHOLE_POOL, Event, Report
 from gbs_dist.runtime.worker import Setup, Worker
 
 _FAILED_STARTS_EACH = 3
@@ -19,6 +20,25 @@ _FAILED_STARTS_EACH = 3
 class _Actor(Worker):
     def ready(self) -> bytes:
         return b""
+
+
+def _places(bytes_each: int) -> list[int]:
+    """How many actors fit on each node that has a CPU."""
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    return [
+        int(min(node["CPU"], node.get("memory", 0) // bytes_each if bytes_each else node["CPU"]))
+        for node in nodes
+        if node.get("CPU", 0) >= 1
+    ]
+
+
+def _reason(error: BaseException) -> str:
+    text = str(error).strip() or repr(error)
+    if isinstance(error, OutOfMemoryError) or "running low on memory" in text:
+        return f"its node ran out of memory: {MEMORY_REMEDY}"
+    if "OOM killer" in text:  # Ray's guess, whenever a process ends without a word
+        return f"its process was killed. If that was for lack of memory, {MEMORY_REMEDY}"
+    return text.splitlines()[-1]
 
 
 class ActorPool:
@@ -30,12 +50,16 @@ class ActorPool:
 
     def __init__(self, setup: Setup, size: int | None, report: Report) -> None:
         self._setup, self._report = setup, report
-        self._class: Any = ray.remote(num_cpus=1, max_restarts=0)(_Actor)
+        self._class: Any = ray.remote(num_cpus=1, memory=setup.whole_memory, max_restarts=0)(_Actor)
         self._actors: dict[int, Any] = {}
         self._pending: set[int] = set()
         self._numbers, self._lock = count(1), threading.RLock()
         self._failed_starts = 0
-        self.request(size or max(1, int(ray.cluster_resources().get("CPU", 1))))
+        places = _places(setup.whole_memory)
+        if places and not any(places):
+            lack = f"no node has {setup.whole_memory >> 20:,} MiB for a worker"
+            report(Event("waiting", WHOLE_POOL, f"{lack}: lower --memory, or add one".encode()))
+        self.request(size or max(1, sum(places)))
 
     def send(self, worker: int, message: bytes) -> None:
         with self._lock:
@@ -88,6 +112,5 @@ class ActorPool:
                 return
             self._failed_starts += worker in self._pending
             hopeless = self._failed_starts >= _FAILED_STARTS_EACH * len(self._actors)
-            reason = (str(error).strip() or repr(error)).splitlines()[-1].encode()
-            self._report(Event("broken" if hopeless else "lost", worker, reason))
+            self._report(Event("broken" if hopeless else "lost", worker, _reason(error).encode()))
             self.release(worker, replace=not hopeless)

@@ -13,10 +13,12 @@ from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 
 from gbs_dist.errors import InputError, WorkerError
+from gbs_dist.runtime.capacity import cores, workers_in_memory
 from gbs_dist.runtime.cluster import Cluster
-from gbs_dist.runtime.pools import IN_PROCESS, Actors, Event, ThreadPool, cores
+from gbs_dist.runtime.pools import IN_PROCESS, Actors, Event, ThreadPool
 from gbs_dist.runtime.scheduler import Scheduler
 from gbs_dist.runtime.worker import Setup
+from gbs_dist.text import counted
 
 _TICK_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS = 5  # between ticks, which come more rarely if they are slow
@@ -46,7 +48,7 @@ def _catching_interrupts(caught: threading.Event) -> Iterator[None]:
 class Staffing:
     """Who does the work."""
 
-    workers: int | None = None  # actors; 0 to stay in this process, or None for one a core
+    workers: int | None = None  # actors; 0 to stay in this process, or None for as many as fit
     cluster: Cluster | None = None  # or else the caller's own Ray, or a private one
     move_after: float | None = None  # start in this process, and move if it lasts this long
 
@@ -97,7 +99,10 @@ class Driver:
         patience = _CLUSTER_PATIENCE_SECONDS if cluster else _PATIENCE_SECONDS
         self._attended = now if scheduler.workers else self._attended
         if now - self._attended > patience:
-            raise WorkerError(f"Ray gave no worker for {patience} s: has it no free CPU?")
+            raise WorkerError(
+                f"Ray gave no worker for {patience} s: has no node a free CPU, and "
+                f"{self._setup.whole_memory >> 20:,} MiB (--memory)?"
+            )
         if self._move_after is not None and now - self._started >= self._move_after:
             self._move_after = None
             self._start_actors()
@@ -144,14 +149,26 @@ class Driver:
                 cluster.check_reachable()
                 self._note(f"Starting workers on {cluster.address}.")
             else:
-                size = size or cores()
-                self._note(f"Starting {size} worker{'s' * (size > 1)} on local Ray.")
+                size = size or self._local_size()
+                if size == 1 and self._thread:
+                    return  # one actor would do no better
+                self._note(f"Starting {counted(size, 'worker')} on local Ray.")
             try:
                 self._actors = HostedPool(self._setup, size, cluster, self._events.put)
             except OSError as error:
                 self._break(str(error))
                 return
         self._pools.callback(self._actors.close)
+
+    def _local_size(self) -> int:
+        each = self._setup.whole_memory
+        if each and (fitting := workers_in_memory(each)) < cores():
+            self._note(
+                f"There is memory for {counted(fitting, 'worker')} of {each >> 20:,} MiB. "
+                "A lower --memory would use more cores."
+            )
+            return fitting
+        return cores()
 
     def _receive(self) -> None:
         try:
@@ -172,6 +189,8 @@ class Driver:
                 self._scheduler.retire(IN_PROCESS)
                 self._thread.close()
                 self._thread = None
+        elif kind == "waiting":
+            self._note(f"Waiting, since {message.decode()}.")
         elif kind == "refused":
             raise InputError(message.decode())
         else:

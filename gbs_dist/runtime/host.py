@@ -194,7 +194,7 @@ def _host(link: Connection, folder: str) -> None:
                 cluster.address, {"py_modules": [str(PACKAGE)], "excludes": ["__pycache__"], **pip}
             )
         else:
-            session.start_private(folder, size)
+            session.start_private(folder, size, size * setup.whole_memory or None)
             threading.Thread(target=_watch_node, args=(events.put,), daemon=True).start()
         pool = actors.ActorPool(setup, size, events.put)
         while True:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, NamedTuple, Protocol
@@ -11,11 +10,12 @@ from gbs_dist.runtime.worker import Setup, Worker
 
 IN_PROCESS = 0  # the number of the worker in this process; actors count from 1
 WHOLE_POOL = -1  # stands for a worker in an event that is about all actors
+MEMORY_REMEDY = "lower --memory or --workers"
 
 
 class Event(NamedTuple):
     # The last two end the whole pool: it has failed, or the cluster would not have it.
-    kind: Literal["joined", "replied", "lost", "broken", "refused"]
+    kind: Literal["joined", "replied", "lost", "waiting", "broken", "refused"]
     worker: int
     message: bytes = b""  # the reply, or else the reason
 
@@ -35,10 +35,6 @@ class Actors(Protocol):
     def release(self, worker: int, replace: bool) -> None: ...
 
     def close(self) -> None: ...
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class ThreadPool:

@@ -12,8 +12,11 @@ _OBJECT_STORE_BYTES = 200 << 20
 _QUIET = {"logging_level": "ERROR", "log_to_driver": False}
 
 
-def start_private(folder: str, cpus: int) -> None:
-    """Needs the settings of `host.private_environment`, made before Ray was imported."""
+def start_private(folder: str, cpus: int, memory: int | None = None) -> None:
+    """Needs the settings of `host.private_environment`, made before Ray was imported.
+
+    `memory` is the bytes that Ray may promise to actors, in place of its own estimate.
+    """
     from ray._private.node import Node  # noqa: PLC0415
 
     # The API server asks cloud metadata addresses where it runs, and no setting stops that.
@@ -24,6 +27,7 @@ def start_private(folder: str, cpus: int) -> None:
             num_gpus=0,
             include_dashboard=False,
             object_store_memory=_OBJECT_STORE_BYTES,
+            _memory=memory,
             _temp_dir=folder,
             **_QUIET,
         )
