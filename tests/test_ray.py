@@ -152,12 +152,26 @@ def test_a_killed_actor_has_its_shard_done_again():
     assert values(result) == hard_values()
 
 
-@pytest.mark.parametrize("name", ["raylet", "gcs_server"])
-def test_if_local_ray_dies_the_search_goes_on_to_its_time_limit(name):
-    with searching(*ENDLESS, "--time-limit", 4) as (started, _, below):
-        next(one for one in alive(below) if one.name() == name).kill()
-        result = Result(json.loads(started.communicate(timeout=60)[0]))
-    assert (started.returncode, result.stopped) == (0, "time limit")
+@pytest.mark.parametrize(
+    "name", ["raylet", "gcs_server", "ray::DashboardAgent", "ray::RuntimeEnvAgent"]
+)
+def test_if_local_ray_dies_the_search_goes_on_in_this_process(name, monkeypatch, capsys):
+    ray_processes, replied = [], []
+
+    def kill_then_wait_for_our_reply(scheduler, worker, *reply, fold=Scheduler.reply):
+        fold(scheduler, worker, *reply)
+        if worker == IN_PROCESS:
+            replied.append(alive(ray_processes))
+            scheduler.interrupt()
+        elif not ray_processes:
+            ray_processes.extend(psutil.Process().children(recursive=True))
+            next(one for one in alive(ray_processes) if one.name() == name).kill()
+
+    monkeypatch.setattr(Scheduler, "reply", kill_then_wait_for_our_reply)
+    result = gbs_dist.analyze("random:n=900,tests=300", "gbs", workers=1, progress=True)
+    notes = capsys.readouterr().err
+    assert result.stopped == "interrupted" and replied[0] == []
+    assert "the work goes on in this process" in notes and "worker was lost" not in notes
 
 
 def test_when_ray_kills_for_memory_the_message_names_the_options(monkeypatch):

@@ -158,7 +158,12 @@ class Driver:
             except OSError as error:
                 self._break(str(error))
                 return
-        self._pools.callback(self._actors.close)
+        self._pools.callback(self._close_actors)
+
+    def _close_actors(self) -> None:
+        actors, self._actors = self._actors, None
+        if actors:
+            actors.close()
 
     def _local_size(self) -> int:
         each = self._setup.whole_memory
@@ -202,7 +207,7 @@ class Driver:
             raise WorkerError(f"the workers stopped: {reason}")
         what = "Ray stopped" if self._joined else "Ray did not start"
         self._note(f"{what}, so the work goes on in this process: {reason}")
-        self._actors = None
+        self._close_actors()  # what is left of them would hold on to its memory
         for worker in self._joined:
             self._scheduler.lose(worker, reason)
         if not self._thread:

@@ -8,6 +8,7 @@ below it when the caller closes the pool, or dies.
 from __future__ import annotations
 
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -31,6 +32,8 @@ from gbs_dist.runtime.tokens import TOKENS_ARE_OFF, find_token, refusal, token_s
 from gbs_dist.runtime.worker import Setup
 
 _MOST_SWEEPS = 200
+# A node ends with any of these. Its two agents go by their scripts until they rename themselves.
+_VITAL_PROCESS = re.compile(r"(/raylet|/gcs_server|ray::\w+Agent|/agent\.py|/agent/main\.py)$")
 _LONGEST_FOLDER = 34  # Ray puts sockets below it, and their paths are limited
 
 
@@ -155,13 +158,32 @@ def _remedy(error: Exception, token_refusal: str) -> str:
     return text
 
 
-def _watch_node(report: Report) -> None:
-    """Ray takes minutes to notice that its one node is gone, and then waits for another."""
-    vital = [one for one in psutil.Process().children() if one.name() in ("raylet", "gcs_server")]
-    with suppress(psutil.NoSuchProcess):
-        while all(one.status() != psutil.STATUS_ZOMBIE for one in vital):
+def _watch_node(report: Report) -> Report:
+    """Ray takes minutes to notice that its one node is gone, and then waits for another.
+
+    Return a `report` for the actors. It does not pass a dying node off as the loss of one actor
+    after another, which would count against the shard that is handed from each to the next.
+    """
+    vital = []
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if any(map(_VITAL_PROCESS.search, process.cmdline()[:3])):
+                vital.append(process)
+    died = Event("broken", WHOLE_POOL, b"local Ray's node has died")
+
+    def alive() -> bool:
+        try:
+            return all(one.status() != psutil.STATUS_ZOMBIE for one in vital)
+        except psutil.NoSuchProcess:
+            return False
+
+    def watch() -> None:
+        while alive():
             time.sleep(0.1)
-    report(Event("broken", WHOLE_POOL, b"local Ray's node has died"))
+        report(died)
+
+    threading.Thread(target=watch, daemon=True).start()
+    return lambda event: report(died if event.kind == "lost" and not alive() else event)
 
 
 def _host(link: Connection, folder: str) -> None:
@@ -187,6 +209,7 @@ def _host(link: Connection, folder: str) -> None:
     from gbs_dist.runtime import actors, session  # noqa: PLC0415 (only the host may import Ray)
 
     pool = None
+    report: Report = events.put
     try:
         if cluster:
             pip = {"pip": requirements()} if cluster.install else {}
@@ -195,8 +218,8 @@ def _host(link: Connection, folder: str) -> None:
             )
         else:
             session.start_private(folder, size, size * setup.whole_memory or None)
-            threading.Thread(target=_watch_node, args=(events.put,), daemon=True).start()
-        pool = actors.ActorPool(setup, size, events.put)
+            report = _watch_node(report)
+        pool = actors.ActorPool(setup, size, report)
         while True:
             method, arguments = calls.get()
             getattr(pool, method)(*arguments)
