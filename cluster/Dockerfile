@@ -1,4 +1,4 @@
-# docker build -f cluster/Dockerfile -t gbs-dist .
+# docker build -f cluster/Dockerfile -t gbs-dist:local .
 FROM python:3.12-slim
 
 # KubeRay's probes and start-up call wget and bash.

@@ -22,6 +22,9 @@ services:
   worker:
     <<: *node
     command: [/opt/gbs_dist/cluster/start-worker.sh, "head:6379"]
+    # Ray counts a node's cores and memory by these limits. Without them, each claims the whole host.
+    cpus: ${WORKER_CPUS:-2}
+    mem_limit: ${WORKER_MEMORY:-4g}
     volumes: ["token:/token:ro"]
     depends_on:
       head: { condition: service_healthy }

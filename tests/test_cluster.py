@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
+import runpy
 import socket
 import subprocess
 import sys
 import threading
+from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -40,6 +43,23 @@ def test_on_a_real_head_and_a_second_node():
 @pytest.mark.parametrize("name", ["test_two_hosts.py", "test_soak.py"])
 def test_soak(name):
     run_sealed(name)
+
+
+def test_the_ray_job_names_the_image_and_the_ray_of_the_dockerfile():
+    docker, job = (
+        (ROOT / "cluster" / name).read_text() for name in ("Dockerfile", "kuberay/ray-job.yaml")
+    )
+    assert set(re.findall(r"image: (\S+)", job)) == set(re.findall(r" -t (\S+)", docker))
+    assert re.findall(r'rayVersion: "(.+)"', job) == re.findall(r"ray\[default]==([\d.]+)", docker)
+
+
+@pytest.mark.parametrize("status", [1, 2, 3])
+def test_the_ray_job_fails_for_any_cause_but_a_violated_claim(status, monkeypatch):
+    job = (ROOT / "cluster/kuberay/ray-job.yaml").read_text()
+    script = ROOT / re.search(r"entrypoint: python /opt/gbs_dist/(\S+)", job)[1]
+    monkeypatch.setattr("gbs_dist.cli.main.main", lambda: sys.exit(status))
+    with nullcontext() if status == 1 else pytest.raises(SystemExit, match=str(status)):
+        runpy.run_path(str(script), run_name="__main__")
 
 
 def test_an_unreachable_address(cli, tmp_path):

@@ -1,11 +1,11 @@
 # One job on a cluster of its own. Build the image from cluster/Dockerfile, and name it below.
-# A retry resumes from the journal on the volume.
+# A retry resumes from the journal on the volume. A violated claim is a result, and causes no retry.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:
   name: gbs-dist-papers
 spec:
-  entrypoint: gbs-dist run /opt/gbs_dist/jobs/papers.toml --out /results/papers --address auto --no-install
+  entrypoint: python /opt/gbs_dist/cluster/run_as_job.py run /opt/gbs_dist/jobs/papers.toml --out /results/papers --address auto --no-install
   backoffLimit: 3
   shutdownAfterJobFinishes: true
   rayClusterSpec:
@@ -19,7 +19,7 @@ spec:
           securityContext: { fsGroup: 1000 }
           containers:
             - name: head
-              image: gbs-dist:0.1.0
+              image: gbs-dist:local
               env:
                 - { name: RAY_USAGE_STATS_ENABLED, value: "0" }
                 - { name: RAY_USAGE_STATS_REPORT_URL, value: "http://127.0.0.1:9/" }
@@ -41,7 +41,7 @@ spec:
           spec:
             containers:
               - name: worker
-                image: gbs-dist:0.1.0
+                image: gbs-dist:local
                 resources:
                   requests: { cpu: "4", memory: 6Gi }
                   limits: { cpu: "4", memory: 6Gi }
