@@ -17,6 +17,7 @@ import pytest
 
 import gbs_dist
 from gbs_dist import Problem, Reading, Result
+from gbs_dist.engine.trees.techniques import EVERY_TECHNIQUE, Technique
 from gbs_dist.jobs.analysis import Analysis
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.sources.source import source_of
@@ -70,6 +71,12 @@ def symmetric_problem(seed):
     )
     turns = [np.roll(seeds, turn, axis=1).reshape(cycles * length, -1) for turn in range(length)]
     return shuffled(Problem.from_table(np.hstack(turns)), seed)
+
+
+def some_techniques(seed, count):
+    """All of them, and then combinations by chance."""
+    drawn = np.random.default_rng(seed).integers(EVERY_TECHNIQUE + 1, size=count - 1)
+    return [EVERY_TECHNIQUE, *map(Technique, drawn.tolist())]
 
 
 def copy(thing):

@@ -65,7 +65,7 @@ def test_progress_gives_an_estimate(monkeypatch, capsys):
     monkeypatch.setattr(progress.time, "perf_counter", lambda: next(clock))
     with progress.Progress(True) as display:
         for share, limit in ((0.2, None), (0.4, None), (0.41, 60)):
-            display.update(share, "searched", limit)
+            display.show(share, f"{share:.0%} searched", limit)
     assert (
         capsys.readouterr().err
         == "40% searched, about 0:01:00 left\n41% searched, time limit in 0:00:20\n"

@@ -15,6 +15,7 @@ from support import (
     random_problem,
     scatter,
     shuffled,
+    some_techniques,
     symmetric_problem,
     values,
 )
@@ -52,11 +53,11 @@ def figures(engine, problem):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_every_combination_of_techniques_agrees_with_the_twin(seed):
+def test_any_combination_of_techniques_agrees_with_the_twin(seed):
     problem = symmetric_problem(seed) if seed % 3 else random_problem(seed, 45, 16)
     table = naive.rows_of(problem)
     truth, depths = naive.gbs(table), naive.depth_by_hypothesis(table)
-    for techniques in map(Technique, range(seed % 3, EVERY_TECHNIQUE + 1, 3)):
+    for techniques in some_techniques(seed, 40):
         if Technique.MEMO not in techniques and problem.n > 30:
             continue  # without a memo, these take too long
         assert figures(solve(problem, techniques), problem) == truth

@@ -11,7 +11,7 @@ from typing import Any
 
 from gbs_dist.api.workers import prepare
 from gbs_dist.errors import InputError, Interrupted, WorkerError
-from gbs_dist.jobs.analysis import ProblemCell
+from gbs_dist.jobs.analysis import Analysis, ProblemCell
 from gbs_dist.jobs.settings import (
     DEFAULT_MEMORY_MIB,
     DEFAULT_RUNS,
@@ -155,9 +155,10 @@ def solve(
     with Progress(progress) as display:
         setup = prepare(partial(load_kernels, settings.measures), memory, staffing, display)
         scheduler = Scheduler((), lambda _, ending: endings.append(ending), setup.memory)
-        scheduler.adopt(ProblemCell(source, settings))
+        analysis = scheduler.adopt(ProblemCell(source, settings))
+        assert isinstance(analysis, Analysis)
         interrupted = Driver(scheduler, setup, staffing, display.note).run(
-            lambda: display.update(scheduler.open_progress, "searched", settings.time_limit)
+            lambda: display.show(analysis.progress, analysis.standing, settings.time_limit)
         )
     if not isinstance(ending := endings[0], dict):
         raise WorkerError(f"{source.label} failed: {ending.reason}")

@@ -20,8 +20,9 @@ from gbs_dist.sources.tables.reading import Reading
 app = Typer()
 
 _Policy = Annotated[
-    Policy, Option(help="GBS with its worst, best or leftmost ties, or an optimum.")
+    Policy, Option(help="GBS with its worst, best, leftmost or random ties, or an optimum.")
 ]
+_Seed = Annotated[int, Option(metavar="N", help="The seed of random ties.")]
 _By = Annotated[Literal["worst", "average"], Option(help="The depth by which it is so.")]
 
 
@@ -40,6 +41,7 @@ def tree(
     *,
     policy: _Policy = "best",
     by: _By = "worst",
+    seed: _Seed = 0,
     kind: Annotated[TreeFormat, Option("--format")] = "text",
     time_limit: options.TimeLimit = DEFAULT_SECONDS,
     workers: options.Workers = None,
@@ -48,7 +50,7 @@ def tree(
     """Draw a decision tree, with its deepest path marked."""
     built = build_source(source, reading)
     check_drawable(built.problem.n, kind)
-    found = _chosen(built, policy, by, time_limit=time_limit, workers=workers)
+    found = _chosen(built, policy, by, seed=seed, time_limit=time_limit, workers=workers)
     results_screen()
     sys.stdout.buffer.write(draw(found, kind).encode())
 
@@ -60,10 +62,13 @@ def ask(
     *,
     policy: _Policy = "best",
     by: _By = "worst",
+    seed: _Seed = 0,
     time_limit: options.TimeLimit = DEFAULT_SECONDS,
     workers: options.Workers = None,
     reading: Reading,
 ) -> None:
     """Identify a hypothesis by answering a tree's questions at the prompt."""
-    found = _chosen(source, policy, by, time_limit=time_limit, workers=workers, reading=reading)
+    found = _chosen(
+        source, policy, by, seed=seed, time_limit=time_limit, workers=workers, reading=reading
+    )
     asking.ask(Screen(stderr=True), found)

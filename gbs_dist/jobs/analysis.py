@@ -49,7 +49,9 @@ class Analysis(Measuring):
         )
         left = limit and limit - self._earlier_seconds
         wanted = settings.measures, settings.witnesses
-        super().__init__(Context(problem, *wanted, left, settings.refines_tree, saved))
+        super().__init__(
+            Context(problem, *wanted, left, settings.refines_tree, settings.tree_seed, saved)
+        )
 
     def finish(self, memory: int) -> float:
         """Search right here to the end, and return the seconds that it took."""

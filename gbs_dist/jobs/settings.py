@@ -30,6 +30,7 @@ class Settings:
     witnesses: Witnesses
     noise: Noise | None = None
     refines_tree: bool = False
+    tree_seed: int | None = None
 
     @classmethod
     def checked(

@@ -6,8 +6,12 @@ from functools import cache
 import numpy as np
 
 from gbs_dist.engine.kernel_cache import on_compile
+from gbs_dist.engine.subsets.branching import Path, search_branches
+from gbs_dist.engine.subsets.floors import ceilings_of, floors_by_distance
+from gbs_dist.engine.subsets.fours import Fours
 from gbs_dist.measures.catalog import DEFAULT
-from gbs_dist.measures.depths.known import WINDOWS
+from gbs_dist.measures.depths import BY_HYPOTHESIS
+from gbs_dist.measures.depths.known import FIGURES, WINDOWS
 from gbs_dist.measures.measure import Context
 from gbs_dist.measures.measuring import Measuring
 from gbs_dist.problem import Problem
@@ -26,8 +30,12 @@ def load_kernels(measures: tuple[str, ...] = DEFAULT) -> None:
     drive(measuring, workspace, Budget(seconds=3600))
     if "engine" in vars(workspace):  # this problem may have needed neither
         workspace.engine.learn(workspace.engine.offer(1))
-        if WINDOWS.keys() & measures:
+        if {*WINDOWS, BY_HYPOTHESIS} & {*measures}:
             workspace.engine.optimum(False, rows, len(rows))
+    if {*FIGURES, BY_HYPOTHESIS, "beta_star"} & {*measures}:  # for the floors on splits
+        Fours(problem.packed).advance(1)
+        ceilings_of(floors_by_distance(workspace.table), problem.tests)
+        search_branches(workspace.table, Path.root(), 1, 1, True, 1)
 
 
 def announcing(load: Callable[[], None], tell: Callable[[str], None]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from math import inf
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from gbs_dist.bounds import Bounds
@@ -30,9 +31,27 @@ class Context:
     witnesses: Witnesses = "all"
     time_limit: float | None = None
     refines_tree: bool = False  # its one measure's tree is to be best by the other depth too
+    tree_seed: int | None = None  # also trace a tree whose ties are broken by chance
     saved: Document = field(default_factory=dict)  # by earlier runs
     elapsed: float = 0
+    is_pressed: bool = False  # some search is not expected to end within the time limit
     _parts: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def used(self) -> float:
+        """The share of its time that has passed."""
+        return self.elapsed / (self.time_limit or inf)
+
+    @property
+    def share_of_bounds(self) -> float:
+        """Of the time, for each search that only narrows an interval."""
+        return 1 if self.is_pressed else 1 / 100 + self.used**2 / 3
+
+    def will_not_end(self, progress: float) -> bool:
+        """Progress can leap, so early on, only a hopeless pace counts."""
+        if (used := self.used) < 1 / 20:
+            return False
+        return bool(progress * 1000 ** (max(0, 1 - used) ** 2) < used)
 
     def part(self, make: Callable[[Context], _Part]) -> _Part:
         """The one object that `make` gives, for all the searches that ask."""

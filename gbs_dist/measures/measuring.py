@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import inf
 from typing import Any
 
 from gbs_dist.bounds import Bounds
@@ -11,8 +12,11 @@ from gbs_dist.engine.trees.techniques import EVERY_TECHNIQUE, Technique
 from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.measures.measure import Context
 from gbs_dist.measures.search import Naming, Purpose, Recalled, Search, Workspace
+from gbs_dist.text import with_decimal
 from gbs_dist.work import Budget, Document, Request, Shard
 
+_LEAST_SECONDS = 0.02
+_HOPELESS_SHARE = 1 / 8
 _EARLIER_BOUNDS = "bounds of "
 
 
@@ -20,8 +24,10 @@ _EARLIER_BOUNDS = "bounds of "
 class _TimedShard:
     search: str
     shard: Shard
+    most_seconds: float
 
     def run(self, workspace: Workspace, budget: Budget) -> tuple[Any, float]:
+        budget = replace(budget, seconds=min(budget.seconds, self.most_seconds))
         return self.shard.run(workspace, budget), budget.used
 
 
@@ -38,8 +44,10 @@ class Measuring:
         earlier = (name for name in saved if name.startswith(_EARLIER_BOUNDS))
         self._searches |= {name: Recalled(saved[name]) for name in earlier}
         self._run, context.saved = saved.get("run", 0) + 1, {}
-        self._served: defaultdict[str, float] = defaultdict(float)  # seconds, over its share
-        self._unsaved = set[str]()
+        self._seconds: defaultdict[str, float] = defaultdict(float)
+        self._stalled: defaultdict[str, float] = defaultdict(float)
+        self._total_seconds, self._next_forecast = 0.0, (context.time_limit or 0) / 20
+        self._unsaved, self._hopeless = set[str](), set[str]()
         self.measured_at: float | None = None  # when the last figure was final
 
     def _unfinished(self, *purposes: Purpose) -> list[Search]:
@@ -53,23 +61,62 @@ class Measuring:
     def progress(self) -> float:
         return min((one.progress for one in self._unfinished(Purpose.FIGURES)), default=1)
 
+    @property
+    def standing(self) -> str:
+        figures = self.figures().items()
+        unknown = [f"{name} {with_decimal(one)}" for name, one in figures if not one.exact]
+        return ", ".join(unknown[:2]) + f" and {len(unknown) - 2} more" * (len(unknown) > 2)
+
     def workspace(self, memory: int) -> Workspace:
         return Workspace(self.context.problem, memory, self._techniques)
 
     def take(self, request: Request) -> Shard | None:
-        for name in () if self.done else sorted(self._searches, key=self._served.__getitem__):
-            search = self._searches[name]
-            if not search.done and (shard := search.take(request)):
-                return _TimedShard(name, shard)
+        for name in () if self.done else sorted(self._searches, key=self._served):
+            search, seconds = self._searches[name], inf
+            if (
+                search.purpose is Purpose.BOUNDS
+                and search.share < 1
+                and not self.context.is_pressed
+            ):
+                # It must not hold up a worker that the others may need in a moment.
+                seconds = search.share * self._total_seconds - self._seconds[name]
+            if seconds >= _LEAST_SECONDS and not search.done and (shard := search.take(request)):
+                return _TimedShard(name, shard, seconds)
         return None
 
     def fold(self, shard: _TimedShard, answer: tuple[Any, float], elapsed: float) -> None:
-        name, self.context.elapsed = shard.search, elapsed
-        self._served[name] += answer[1] / self._searches[name].share
-        self._searches[name] = self._searches[name].fold(shard.shard, answer[0])
+        name, context, seconds = shard.search, self.context, answer[1]
+        search, context.elapsed = self._searches[name], elapsed
+        self._seconds[name] += seconds
+        self._total_seconds += seconds
+        only_narrows = search.purpose is Purpose.BOUNDS or name in self._hopeless
+        before = self.figures() if only_narrows and context.is_pressed else None
+        self._searches[name] = search.fold(shard.shard, answer[0])
+        self._stalled[name] = (
+            self._stalled[name] + seconds if before and before == self.figures() else 0
+        )
         self._unsaved.add(name)
         if self.measured_at is None and not self._unfinished(Purpose.FIGURES):
             self.measured_at = elapsed
+        if context.time_limit and elapsed >= self._next_forecast:
+            self._forecast(context.time_limit)
+
+    def _served(self, name: str) -> float:
+        """Its seconds, over its share. It gives way if it will not end, or has long stalled."""
+        patience = (self.context.time_limit or inf) / 20
+        share = self._searches[name].share / (1 + (self._stalled[name] / patience) ** 2)
+        return self._seconds[name] / (share * _HOPELESS_SHARE if name in self._hopeless else share)
+
+    def _forecast(self, time_limit: float) -> None:
+        """Give the time of the searches that will not end to those that narrow their intervals."""
+        context, searches = self.context, self._searches.items()
+        self._next_forecast = context.elapsed + time_limit / 100
+        self._hopeless = {
+            name
+            for name, one in searches
+            if one.has_stand_ins and not one.done and context.will_not_end(one.progress)
+        }
+        context.is_pressed = bool(self._hopeless)
 
     def save(self, elapsed: float) -> Document:
         """What has changed since the last call. Later values replace earlier ones, key by key."""
@@ -112,4 +159,6 @@ class Measuring:
                     proven.add((measure, side))
                     written.setdefault(measure, {}).update(write())
         written = {name: written[name] for name in figures if name in written}
+        for search in self._searches.values():
+            written |= search.exhibits(naming)
         return written | ({"nodes": [list(node) for node in naming.nodes]} if naming.nodes else {})

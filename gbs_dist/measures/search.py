@@ -79,6 +79,7 @@ class Search(ABC):
     """The reducer of some measures, or of a part of their work. Its figures are always proven."""
 
     purpose = Purpose.FIGURES
+    has_stand_ins = False  # others narrow its figures, if it will not end in time
     starts_again = False  # after a resume, so the bounds that it had are kept apart
 
     @property
@@ -109,6 +110,10 @@ class Search(ABC):
 
     def witnesses(self, naming: Naming) -> Iterator[Witness]:
         return iter(())
+
+    def exhibits(self, naming: Naming) -> Document:
+        """What else it has found, to be kept beside the witnesses."""
+        return {}
 
     def save(self, naming: Naming) -> Document | None:
         """What a later run need not repeat, in a form that later releases can read."""

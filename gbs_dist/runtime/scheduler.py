@@ -112,9 +112,10 @@ class Scheduler:
             if bool(worker.task) == busy and worker.since < before and not worker.retired
         ]
 
-    def adopt(self, cell: Cell) -> None:
+    def adopt(self, cell: Cell) -> Reducer:
         """Open a cell here, so that it has bounds to give whatever becomes of the workers."""
-        self._open.append(_Open(cell, cell.open(), 0))
+        self._open.append(_Open(cell, reducer := cell.open(), 0))
+        return reducer
 
     def join(self, worker: int) -> None:
         self.lose(worker, "it joined again")

@@ -12,6 +12,7 @@ import numpy as np
 from gbs_dist.engine.jit import Words, inline, inner
 from gbs_dist.engine.lanes import (
     LANES,
+    Lanes,
     lane_or,
     lane_sum,
     load,
@@ -28,6 +29,7 @@ from gbs_dist.engine.table import (
     new_words,
     padded,
     test_at,
+    words_for,
 )
 
 _MOST_WORK, _MOST_ROUNDS = 1 << 27, 100
@@ -40,7 +42,6 @@ class Colouring(NamedTuple):
     stable_colours: Words  # before any row is singled out
     test_colours: Words
     all_rows: Words
-    sums: Words
     hashes: Words
     slots: Words
     work: Words  # one counter
@@ -48,11 +49,10 @@ class Colouring(NamedTuple):
 
 def new_colouring(rows: int, tests: int) -> Colouring:
     return Colouring(
-        colours=np.empty(rows, np.int64),
+        colours=np.empty(padded(rows), np.int64),
         stable_colours=np.empty(rows, np.int64),
         test_colours=new_words(padded(tests)),
         all_rows=np.arange(rows),
-        sums=new_words(rows * LANES),
         hashes=new_words(padded(max(rows, tests))),
         slots=new_slots(max(rows, tests)),
         work=np.zeros(1, np.int64),
@@ -76,32 +76,56 @@ def _work_limit(table: Table, scratch: Colouring) -> int:
     return int(scratch.work[0]) + max(_MOST_WORK, _MOST_ROUNDS * _round_work(table))
 
 
+@inline
+def _colour_of_ones(table: Table, test: int, colours: Words) -> Lanes:
+    """For a block of tests, the summed colours of the rows that answer yes.
+
+    Here and below, four sums at a time keep the processor from waiting on one.
+    """
+    at, a, b, c, d = test_at(table, test), splat(0), splat(0), splat(0), splat(0)
+    for first in range(0, table.rows, 64):
+        bits = load(table.space, at + first // 64 * LANES)
+        for start in range(first, min(first + 64, table.rows), 4):
+            row = np.uint64(start)  # which spares the check for a negative index
+            a += where_shared(bits, 1, colours[row])
+            b += where_shared(bits, 2, colours[row + np.uint64(1)])
+            c += where_shared(bits, 4, colours[row + np.uint64(2)])
+            d += where_shared(bits, 8, colours[row + np.uint64(3)])
+            bits >>= 4
+    return a + b + c + d
+
+
+@inline
+def _add_gains(table: Table, gains: Words, common: int, colours: Words) -> None:
+    """Mix into each row's colour the gains of the tests that it answers with yes."""
+    step = (words_for(table.rows) + 1) * LANES
+    for row in range(0, table.rows, 4):
+        at, bit = test_at(table, 0) + (row >> 6) * LANES, 1 << (row & 63)
+        a, b, c, d = splat(0), splat(0), splat(0), splat(0)
+        for test in range(0, table.tests, LANES):
+            bits, gain = load(table.space, at), load(gains, test)
+            a += where_shared(bits, bit, gain)
+            b += where_shared(bits, bit << 1, gain)
+            c += where_shared(bits, bit << 2, gain)
+            d += where_shared(bits, bit << 3, gain)
+            at += step
+        for place, total in enumerate((lane_sum(a), lane_sum(b), lane_sum(c), lane_sum(d))):
+            colours[row + place] = mix(mix(colours[row + place]) ^ (total + common))
+
+
 @inner
 def recolour(table: Table, scratch: Colouring) -> None:
     """One round: each row's new colour sums up the sides of the tests that it is on."""
-    colours, sums, total = scratch.colours, scratch.sums, splat(0)
+    total, common = 0, splat(0)
     for row in range(table.rows):
-        total += colours[row]
-        store(sums, row * LANES, splat(0))
-    common = splat(0)
+        total += scratch.colours[row]
     for test in range(0, table.tests, LANES):
-        ones, at = splat(0), test_at(table, test)
-        for first in range(0, table.rows, 64):
-            bits, bit = load(table.space, at + first // 64 * LANES), splat(1)
-            for row in range(first, min(first + 64, table.rows)):
-                ones += where_shared(bits, bit, colours[np.uint64(row)])
-                bit += bit
+        ones = _colour_of_ones(table, test, scratch.colours)
         yes, no = mix(ones), mix(total - ones)
         store(scratch.test_colours, test, yes + no)
+        store(scratch.hashes, test, yes - no)
         common += no
-        for first in range(0, table.rows, 64):
-            bits, bit = load(table.space, at + first // 64 * LANES), splat(1)
-            for row in range(first, min(first + 64, table.rows)):
-                gain = where_shared(bits, bit, yes - no)
-                store(sums, row * LANES, load(sums, row * LANES) + gain)
-                bit += bit
-    for row in range(table.rows):
-        colours[row] = mix(mix(colours[row]) ^ lane_sum(load(sums, row * LANES) + common))
+    _add_gains(table, scratch.hashes, lane_sum(common), scratch.colours)
     scratch.work[0] += _round_work(table)
 
 

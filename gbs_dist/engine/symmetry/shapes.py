@@ -37,6 +37,7 @@ from gbs_dist.engine.table import (
 )
 
 _IDLE_TRIES = 3  # labellings in a row that may reveal nothing before the orbits are taken as found
+_TIES_A_TRY = 16  # and one more for this many ties that might yet go
 
 
 class Labelling(NamedTuple):
@@ -181,7 +182,7 @@ def drop_symmetric_ties(
         scratch.test_order, ties, scratch.colouring.slots, scratch.colouring.hashes
     )
     seed = idle = 0
-    while ties > fewest and idle < _IDLE_TRIES:
+    while ties > fewest and idle < _IDLE_TRIES + (ties - fewest) // _TIES_A_TRY:
         seed += 1
         _draft(table, scratch, seed, space, free, space[shape_at + KEY], unliteral(0))
         if same_key(space, shape_at, space, free):

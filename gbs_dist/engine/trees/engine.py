@@ -10,8 +10,17 @@ import numpy as np
 from gbs_dist.engine import memo
 from gbs_dist.engine.jit import UNLIMITED, Record, Words, kernel
 from gbs_dist.engine.memo import KEY, LENGTH, Memo
-from gbs_dist.engine.table import Table, new_words, row_numbers, table_size, unpack, words_for
+from gbs_dist.engine.subsets.floors import ceilings_of
+from gbs_dist.engine.table import (
+    Table,
+    new_words,
+    row_numbers,
+    table_size,
+    unpack,
+    words_for,
+)
 from gbs_dist.engine.trees import state as states
+from gbs_dist.engine.trees.local_floors import LocalFloors
 from gbs_dist.engine.trees.loop import advance
 from gbs_dist.engine.trees.opening import Rules, Values, room_needed
 from gbs_dist.engine.trees.state import NO_TREE, PART_WORDS, TREE_COLUMNS, part_at, table_of
@@ -67,6 +76,7 @@ class TreeEngine:
         self._control: Record = self._state.control[0]
         self._rows: Words = np.empty(0, np.int64)
         self._values: Values = None
+        self._local_floors = LocalFloors()
 
     def sibling(self) -> TreeEngine:
         """An engine with the same memo and a stack of its own, which this one leaves alone."""
@@ -76,6 +86,7 @@ class TreeEngine:
             control=state.control.copy(), frames=frames, space=new_words(0), tree=new_words(0)
         )
         other._control, other._rows = other._state.control[0], self._rows[:0]
+        other._control["floor_sizes"] = other._control["local_floors"] = 0
         return other
 
     def replace_table(self, table: Table) -> None:
@@ -144,16 +155,33 @@ class TreeEngine:
 
     def advance(self, nodes: int = UNLIMITED, work: int = UNLIMITED) -> bool:
         """Search on within the budgets, and return whether the search is done."""
+        self._local_floors.review(self._control)
         last_node, last_work = self.nodes + nodes, self.work + work
-        while (
-            status := advance(self._state, self._rules, self._values, nodes, work)
-        ) == states.SHORT_OF_SPACE:
-            top = self._state.frames[self._control["height"] - 1]["end"]
-            self._reserve(top, 2 * len(self._state.space))
+        while True:
+            status = advance(self._state, self._rules, self._values, nodes, work)
+            top = self._state.frames[self._control["height"] - 1]
+            if status == states.SHORT_OF_SPACE:
+                self._reserve(top["end"], 2 * len(self._state.space))
+            elif status == states.WANTS_FLOORS:
+                self._local_floors.seek(
+                    self._state, top, self._table_of(top), self._values.is_total
+                )
+            else:
+                return status == states.FINISHED
             nodes, work = last_node - self.nodes, last_work - self.work
-        return status == states.FINISHED
+
+    def raise_floors(self, floors: Words) -> None:
+        """Take in floors that hold for all subsets of the table's rows."""
+        self._state.floors[:] = floors
+        if self._control["ceilings"]:
+            self._state.ceilings[:] = ceilings_of(floors, self._table.tests)
+
+    def _table_of(self, frame: Record) -> Table:
+        space = self._state.space
+        return Table(space, *(int(part) for part in table_of(space, frame)[1:]))
 
     def solved(self) -> Solved:
+        """Of an unfinished search within a window, what is proven so far."""
         at = part_at(self._state.frames[0], 0) + states.VALUE
         rows = self._rows if self._has_depths else self._rows[:0]
         return Solved(self._values.read(self._state.space, at), self._state.depths[rows])
@@ -195,7 +223,7 @@ class TreeEngine:
 
     def _describe(self, frame: Record) -> OpenSet:
         space, size, done = self._state.space, int(frame["size"]), int(frame["option"])
-        table = Table(space, *(int(part) for part in table_of(space, frame)[1:]))
+        table = self._table_of(frame)
 
         def words(field: str, count: int) -> Words:
             return space[frame[field] : frame[field] + count].copy()

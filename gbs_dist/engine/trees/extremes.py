@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gbs_dist.engine import memo
 from gbs_dist.engine.jit import Record, Words, inline, specialised
+from gbs_dist.engine.lanes import mix, shift_right
 from gbs_dist.engine.memo import Memo, value_at
 from gbs_dist.engine.table import list_rows, words_for
 from gbs_dist.engine.trees import outcome as outcomes
@@ -34,6 +35,7 @@ class Aim(IntEnum):
     TOTAL_MAX = 3
     TOTAL_MIN = 4
     LEAST_SPLIT = 5
+    RANDOM = 6
 
 
 @inline
@@ -64,6 +66,7 @@ def level_orbits(depths: Words, orbits: Words, scratch: Words) -> None:
 class Extremes(NamedTuple):
     by_hypothesis: bool = False  # also find each row's depth under the ties that are worst for it
     aim: int = Aim.LEFTMOST.value
+    seed: int = 0  # of random ties
 
     # How values combine. The reducer calls these too.
 
@@ -160,14 +163,18 @@ class Extremes(NamedTuple):
         return bool(rules.settle_small(state, table, frame.end, size, at, self.by_hypothesis))
 
     def compares_options(self, role: int) -> bool:
-        return role != CHOOSING or self.aim != Aim.LEFTMOST.value
+        return role != CHOOSING or Aim.LEFTMOST.value < self.aim < Aim.RANDOM.value
 
     def settle_scanned(self, state: State, rules: Rules, frame: Record) -> bool:
         return bool(rules.settle_scanned(state, frame, self.by_hypothesis))
 
     def list_options(self, state: State, rules: Rules, frame: Record) -> int:
-        leftmost = not self.compares_options(frame.role)
-        return int(rules.list_ties(state, frame, leftmost, not self.by_hypothesis))
+        if self.compares_options(frame.role):
+            return int(rules.list_ties(state, frame, False, not self.by_hypothesis))
+        ties = rules.list_ties(state, frame, self.aim == Aim.LEFTMOST.value, False)
+        chosen = shift_right(mix(mix(self.seed) ^ state.control[0].traced), 1) % ties
+        state.space[frame.options_at] = state.space[frame.options_at + chosen]
+        return 1
 
     def begin_frame(self, state: State, frame: Record, order: Words) -> None:
         if self.by_hypothesis:

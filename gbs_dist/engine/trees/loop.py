@@ -18,6 +18,7 @@ from gbs_dist.engine.trees.state import (
     SEARCHING,
     SHORT_OF_SPACE,
     TREE_COLUMNS,
+    WANTS_FLOORS,
     State,
     part_at,
     table_of,
@@ -102,3 +103,5 @@ def advance(state: State, rules: Rules, values: Values, nodes: int, work: int) -
         frame.phase = ANSWERED  # by the time that this frame is on top again
         if not values.settle(state, rules, frame, role):
             open_set(state, rules, values, frame, role)
+            if control.wants_floors:
+                return WANTS_FLOORS

@@ -12,7 +12,8 @@ from gbs_dist.engine.symmetry.shapes import draft_shape, drop_symmetric_ties
 from gbs_dist.engine.table import Table, answer, clear_slots, test_at, words_for
 from gbs_dist.engine.trees import small_sets
 from gbs_dist.engine.trees.commuting import keep_overlapping_ties, may_commute
-from gbs_dist.engine.trees.depth_bounds import least_cost, most_cost
+from gbs_dist.engine.trees.cover_bound import cover_bound
+from gbs_dist.engine.trees.depth_bounds import least_cost, perfect_cost
 from gbs_dist.engine.trees.opening import Values
 from gbs_dist.engine.trees.state import (
     CHOOSING,
@@ -27,6 +28,9 @@ from gbs_dist.engine.trees.state import (
     part_at,
     table_of,
 )
+
+_MOST_COVERED = 64  # the largest split at which the cover bound is worth its time
+_EVEN = -1  # in place of a best split: every set that GBS reaches from there splits evenly
 
 
 @inline
@@ -111,6 +115,11 @@ class PlainRules(NamedTuple):
         state.control[0].work += small_sets.scan_work(table)
         return tables.smaller_sides(table, mask_at, size, state.scores)
 
+    def look_at(self, state: State, table: Table, mask_at: int, size: int) -> int:
+        """A scan for `reach` alone, which may leave the tests unscored."""
+        is_even = small_sets.is_even(state, table, mask_at, size)
+        return _EVEN if is_even else self.scan(state, table, mask_at, size)
+
     def settle_small(
         self, state: State, table: Table, mask_at: int, size: int, at: int, with_depths: bool
     ) -> bool:
@@ -129,20 +138,35 @@ class PlainRules(NamedTuple):
         )
 
     def reach(
-        self, state: State, frame: Record, record: int, smaller: int, is_own: bool, is_total: bool
+        self,
+        state: State,
+        frame: Record,
+        record: int,
+        smaller: int,
+        is_own: bool,
+        is_total: bool,
+        sign: int,
     ) -> tuple[int, int]:
         """The least figure that a part can have, and the most that GBS can give it.
 
-        `smaller` is from the part's own scan, or else from that of the frame.
+        `smaller` is from the part's own scan, or else from that of the frame. `sign` says which
+        end is worth more effort.
         """
         size, side = state.space[record + SIZE], max(1, smaller)
-        if is_own or side == 1:
-            step = size if is_total else 1
-            a, b = most_cost(is_total, side), most_cost(is_total, max(1, size - side))
-            most = (size > 1) * (step + (a + b if is_total else b))
-        else:
-            most = most_cost(is_total, size)
-        return least_cost(is_total, size, side), most
+        if smaller == _EVEN:
+            return perfect_cost(is_total, size), perfect_cost(is_total, size)
+        ceilings = state.ceilings[int(is_total)]
+        most = ceilings[size]
+        if is_own and size > 1:
+            larger = ceilings[size - side]
+            most = min(most, size + ceilings[side] + larger if is_total else 1 + larger)
+        least = least_cost(is_total, size, side)
+        is_sparse = 1 < side <= min(size // 4, _MOST_COVERED) and least < most
+        if is_own and is_sparse and sign > 0 and not is_total and state.control[0].cover_bound:
+            table = table_of(state.space, frame)
+            state.control[0].work += side * (table.tests >> 3) + table.tests * words_for(table.rows)
+            least = max(least, cover_bound(table, frame.end, side, state.scores, state.rows))
+        return least, most
 
     def repack(self, state: State, frame: Record, table: Table, into: Table) -> int:
         # A test that splits off one row is only ever asked in a chain, which needs no search.
@@ -166,7 +190,7 @@ class PlainRules(NamedTuple):
         ties = _list_tests(state, frame, smaller, frame.options_at, only_one)
         if state.control[0].commuting and in_any_order and may_commute(size, smaller, ties):
             state.control[0].work += 4 * ties * (smaller + words_for(table.rows))
-            crowd = state.labelling.colouring.sums
+            crowd = state.labelling.first_row_order  # free until orbits are sought
             return keep_overlapping_ties(
                 table, frame.mask_at, size, smaller, frame.options_at, ties, state.scores, crowd
             )

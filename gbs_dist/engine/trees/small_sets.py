@@ -4,6 +4,9 @@ A test's smaller side never grows in a subset. So if the best test splits off on
 later one does too, and the tree is a chain. That settles all sets of up to three rows. Four or
 five rows are a chain or split evenly into sets of up to three, so their best split settles them.
 A set whose ties leave at most five rows a side depends only on which sides are chains.
+
+If all fours split evenly, so do all sets of up to five rows. A larger set that splits evenly into
+such sets, in one step or two, has the outcome of a perfect tree whatever its ties.
 """
 
 from gbs_dist.engine.jit import Words, inline, inner
@@ -20,6 +23,7 @@ from gbs_dist.engine.lanes import (
     where_shared,
 )
 from gbs_dist.engine.table import Table, list_rows, smaller_sides, test_at, words_for
+from gbs_dist.engine.trees.depth_bounds import perfect_cost
 from gbs_dist.engine.trees.outcome import (
     Outcome,
     ask,
@@ -127,6 +131,54 @@ def scan_work(table: Table) -> int:
 
 
 @inline
+def _even_tests(table: Table, block: int, mask: int, size: int) -> int:
+    ones = popcount(load(table.space, test_at(table, block)) & mask)
+    return int(lanes_equal(minimum(ones, size - ones), size >> 1))
+
+
+@inline
+def _splits_evenly(table: Table, mask: int) -> bool:
+    size = popcount(mask)
+    for block in range(0, table.tests if size > TINY else 0, 2 * LANES):
+        # Two blocks at a time make the first round end most searches, which a processor foresees.
+        second = min(block + LANES, (table.tests - 1) & -LANES)
+        if _even_tests(table, block, mask, size) | _even_tests(table, second, mask, size):
+            return True
+    return bool(size <= TINY)
+
+
+@inline
+def is_even(state: State, table: Table, mask_at: int, size: int) -> bool:
+    """Whether it is known that every set which GBS reaches from this one splits evenly."""
+    control, mask, found = state.control[0], table.space[mask_at], False
+    if not (
+        control.even_sets and 4 <= size <= 4 * TINY and table.rows <= 64 and state.floors[4] == 2
+    ):
+        return False
+    control.work += 4
+    if size <= 2 * TINY:
+        return _splits_evenly(table, mask)
+    control.work += 4 * scan_work(table)
+    for block in range(0, table.tests, LANES):
+        ties = _even_tests(table, block, mask, size)
+        while ties:
+            yes = table.space[test_at(table, block + lowest_bit(ties))] & mask
+            ties, found = ties & (ties - 1), True
+            if not (_splits_evenly(table, yes) and _splits_evenly(table, yes ^ mask)):
+                return False
+    return found
+
+
+@inline
+def _even_outcome(size: int) -> Outcome:
+    worst, total, least_odd = perfect_cost(False, size), perfect_cost(True, size), 2
+    for level in range(worst):
+        for reached in (size >> level, (size - 1 >> level) + 1):
+            least_odd = reached if reached & 1 and reached > 1 else least_odd
+    return Outcome(worst, worst, total, total, least_odd >> 1, least_odd)
+
+
+@inline
 def settle_by_split(
     state: State, table: Table, mask_at: int, size: int, smaller: int, at: int, with_depths: bool
 ) -> bool:
@@ -148,6 +200,9 @@ def settle_small(
 ) -> bool:
     """The same for a set that has not been scanned, if it is small enough to need no key."""
     control, smaller, mask = state.control[0], 1, table.space[mask_at]
+    if not with_depths and is_even(state, table, mask_at, size):
+        write_outcome(table.space, at, _even_outcome(size))
+        return True
     if size > (2 * TINY if control.small_sets else 1):
         return False
     if size > 3:

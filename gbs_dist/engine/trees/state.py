@@ -21,7 +21,7 @@ from gbs_dist.engine.trees.techniques import Technique
 SEARCHING, PARTIAL, CHOOSING, DESCENDING = range(4)
 # A frame's phase: between two options, about to open a part, or in possession of that part's value.
 BETWEEN, ASKING, ANSWERED = range(3)
-FINISHED, PAUSED, SHORT_OF_SPACE = range(3)  # how a call of the search ends
+FINISHED, PAUSED, SHORT_OF_SPACE, WANTS_FLOORS = range(4)  # how a call of the search ends
 
 # A part's record. SIDE tells the rules which part it is. LIMIT and ROOM are a window's.
 SIDE, SIZE, WEIGHT, LIMIT, ROOM, VALUE = range(6)
@@ -45,6 +45,8 @@ CONTROL = _record(
     *(name.lower() for name in Technique.__members__),
     "root_words",
     "shape_room",  # no shape is drafted above this place
+    "floor_sizes",  # a bit for each bit length of a size, at which a set asks for its own floors
+    "wants_floors",
     "height",
     "first_role",  # of the frame above the bottom one
     "traced",  # the nodes of the tree so far
@@ -79,6 +81,9 @@ class State(NamedTuple):
     memo: Memo
     labelling: Labelling
     shape_credit: Words  # by bit length of the size: work that shapes saved, less their cost
+    searched: Words  # likewise: the work on sets that such floors did not end, and their number
+    floors: Words  # by size, as in subsets/floors.py
+    ceilings: Words  # that follow from them
     depths: Words  # by row of the problem: its depth in the latest set that held it
     rows: Words  # scratch
     scores: Words  # scratch: what each test surely rules out
@@ -90,6 +95,7 @@ def new_state(rows: int, tests: int, memory: int, techniques: Technique) -> Stat
     control["root_words"], control["shape_room"] = words_for(rows), memory // 3 // 8
     for name, technique in Technique.__members__.items():
         control[name.lower()] = technique in techniques
+    sizes = np.arange(rows + 1)
     return State(
         control=control,
         frames=np.zeros(rows + 2, FRAME),
@@ -98,6 +104,9 @@ def new_state(rows: int, tests: int, memory: int, techniques: Technique) -> Stat
         memo=new_memo(memory * 2 // 3),
         labelling=new_labelling(rows, tests),
         shape_credit=np.zeros(64, np.int64),
+        searched=np.zeros((2, 64), np.int64),
+        floors=np.minimum(1, sizes // 2),
+        ceilings=np.maximum(0, [sizes - 1, sizes * (sizes + 1) // 2 - 1]),
         depths=np.zeros(rows, np.int64),
         rows=np.empty(rows, np.int64),
         scores=new_words(padded(tests)),

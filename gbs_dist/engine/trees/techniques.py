@@ -11,6 +11,11 @@ class Technique(IntFlag):
     ORBITS = auto()
     COMMUTING = auto()
     PAYING_SHAPES = auto()  # find shapes only at the sizes where that has been saving work
+    EVEN_SETS = auto()  # where all fours split evenly, so do most sets of up to twenty rows
+    CEILINGS = auto()  # bound a set that has not been searched by the floors on splits
+    DISTANCES = auto()  # one source of those floors
+    LOCAL_FLOORS = auto()  # seek higher floors within a set
+    COVER_BOUND = auto()
 
 
 EVERY_TECHNIQUE = ~Technique(0)

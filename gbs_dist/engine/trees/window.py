@@ -14,6 +14,7 @@ from typing import NamedTuple
 from gbs_dist.engine import memo
 from gbs_dist.engine.jit import Record, Words, inline, specialised
 from gbs_dist.engine.memo import COST, Memo, value_at
+from gbs_dist.engine.table import bit_length
 from gbs_dist.engine.trees.opening import Rules
 from gbs_dist.engine.trees.state import (
     CHOOSING,
@@ -22,6 +23,7 @@ from gbs_dist.engine.trees.state import (
     NO_TREE,
     PART_WORDS,
     ROOM,
+    SEARCHING,
     SIZE,
     UNASKED,
     VALUE,
@@ -202,7 +204,13 @@ class Window(NamedTuple):
         return int(options)
 
     def begin_frame(self, state: State, frame: Record, order: Words) -> None:
-        pass
+        control = state.control[0]
+        control.wants_floors = self.takes_floors(frame) & control.floor_sizes >> bit_length(
+            frame.size
+        )
+
+    def takes_floors(self, frame: Record) -> bool:
+        return bool(self.sign < 0 and frame.role == SEARCHING and frame.room == ANY_DEPTH)
 
     def has_chosen(self, state: State, frame: Record) -> bool:
         if _read(state.space, frame.value_at).found < frame.limit:
@@ -219,11 +227,11 @@ class Window(NamedTuple):
         space, record, smaller = state.space, part_at(frame, part), frame.smaller
         if scans:
             rules.write_part(state, frame, part)
-            smaller = rules.scan(state, table_of(space, frame), frame.end, space[record + SIZE])
-        least, most = rules.reach(state, frame, record, smaller, scans, self.is_total)
+            smaller = rules.look_at(state, table_of(space, frame), frame.end, space[record + SIZE])
+        least, most = rules.reach(state, frame, record, smaller, scans, self.is_total, self.sign)
         span = self.signed(least, most)
         if space[record + ROOM] != ANY_DEPTH:
-            least, most = rules.reach(state, frame, record, smaller, scans, False)
+            least, most = rules.reach(state, frame, record, smaller, scans, False, self.sign)
             depth, room = self.signed(least, most), space[record + ROOM]
             if depth.found <= room:
                 space[record + ROOM] = ANY_DEPTH
@@ -276,11 +284,18 @@ class Window(NamedTuple):
         option = self.of_option(space, frame.parts_at, frame.parts, frame.weight, frame.cost, 0)
         if option.found < so_far.found:
             frame.best_option = frame.option
-        _write(space, frame.value_at, self.with_option(so_far, option))
+        value = self.with_option(so_far, option)
+        if not self.is_greedy and frame.room == ANY_DEPTH:  # a set is no easier than its parts
+            bound = max(value.bound, option.bound - self.step(frame.weight, frame.cost))
+            value = Span(bound, value.found, value.floor)
+        _write(space, frame.value_at, value)
         takes_turns = frame.room != ANY_DEPTH and self.sign < 0
         frame.deep_part = (frame.deep_part + 1) % frame.parts if takes_turns else 0
         return bool(frame.deep_part == 0)
 
     def end_frame(self, state: State, frame: Record) -> None:
+        if self.takes_floors(frame) and frame.option:
+            state.searched[0, bit_length(frame.size)] += state.control[0].work - frame.started
+            state.searched[1, bit_length(frame.size)] += 1
         if frame.option == frame.options:
             _write(state.space, frame.value_at, self.concluded(_read(state.space, frame.value_at)))

@@ -18,12 +18,16 @@ from numpy.typing import NDArray
 from gbs_dist.bounds import Bounds, rational_text
 from gbs_dist.engine.jit import Words
 from gbs_dist.engine.table import Table, columns, test_numbers, weigh_tests
+from gbs_dist.measures.coherence.approximation import approximate
 from gbs_dist.measures.coherence.game import Game, Strategies
 from gbs_dist.measures.search import Naming, Witness, Workspace
 from gbs_dist.measures.serial import SerialSearch
 from gbs_dist.work import Budget, Document
 
 _FIRST_CHOICES = 64
+_LARGE_GAME = 200 * 200  # from here on, an exact solution may be far off
+_MOST_APPROXIMATED, _APPROXIMATION_WORK = 20_000_000, 1_000_000_000
+_BYTES_A_CELL, _LEAST_MEMORY = 150, 1 << 24  # of HiGHS
 _LIMB_BITS = 40  # sums of 2^22 limbs fit in a word
 
 
@@ -70,7 +74,7 @@ class Coherence(SerialSearch):
         self._theirs: _Mix | None = None  # over demands: 2·row + answer
         self._tests = self._demands = np.empty(0, np.int64)
         self._game = Game()
-        self._stuck = False
+        self._stuck = self._approximated = False
 
     @property
     def _bounds(self) -> Bounds:
@@ -95,6 +99,18 @@ class Coherence(SerialSearch):
             # Both answers of one hypothesis can never each have more than half.
             self._try_demands(table, np.array([0, 1]), [1, 1])
             self._try_tests(table, self._tests[[0, -1]], [1, 1])
+            return
+        game_cells, cells = len(self._tests) * len(self._demands), table.rows * table.tests
+        if game_cells >= _LARGE_GAME and cells <= _MOST_APPROXIMATED and not self._approximated:
+            every_test, self._approximated = np.arange(table.tests), True
+            ours, theirs = approximate(
+                columns(table, every_test), min(2000, _APPROXIMATION_WORK // cells)
+            )
+            self._try_tests(table, every_test, ours)
+            self._try_demands(table, np.arange(2 * table.rows), theirs)
+            return
+        if game_cells * _BYTES_A_CELL > max(workspace.memory, _LEAST_MEMORY):
+            self._stuck = True
             return
         answers = columns(table, self._tests)[:, self._demands >> 1].T
         payoff = answers == (self._demands & 1)[:, None]

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from gbs_dist.measures.measure import Context, Measure
 
-Policy = Literal["worst", "best", "first", "optimal"]
+Policy = Literal["worst", "best", "first", "random", "optimal"]
 # A policy's title, and the measures that its trees attain: by worst depth, and by average.
 POLICIES = {
     "worst": ("GBS with the worst ties", "worst_max", "average_max"),

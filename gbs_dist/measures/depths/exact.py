@@ -16,12 +16,16 @@ from gbs_dist.measures.depths.nodes import progress_of
 from gbs_dist.measures.depths.reducer import TreeReducer
 from gbs_dist.measures.depths.saves import resume_sets, save_sets
 from gbs_dist.measures.depths.shards import TreeShard
-from gbs_dist.measures.search import Naming, Search
+from gbs_dist.measures.search import Naming, Purpose, Search
 from gbs_dist.work import Document, Request
+
+_QUICK_WORK = 20_000_000
 
 
 class _Reducing(Search):
     """Runs one reducer at a time, once the leftmost tree has given it figures to beat."""
+
+    has_stand_ins = True
 
     def __init__(self, known: Known) -> None:
         self._known = known
@@ -45,7 +49,7 @@ class _Reducing(Search):
         if self._reducer is None and self._known.first:
             self._reducer = self._new_reducer()
             self._reducer.begin()
-        return self._reducer.take(request) if self._reducer else None
+        return self._reducer.take(request, self._known.news) if self._reducer else None
 
     def fold(self, shard: TreeShard, answer: Any) -> Search:
         answers, entries = answer
@@ -112,15 +116,29 @@ class WindowSearch(_Reducing):
     def done(self) -> bool:
         return self._known.is_exact(self._name)
 
+    @property
+    def _closeness(self) -> float:
+        """Of the two ends of the interval: 1 when they meet."""
+        near, far = sorted(abs(end[self._name]) for end in (self._known.bound, self._known.found))
+        return float(near / max(1, far))
+
+    @property
+    def progress(self) -> float:
+        """Easy parts come first, and look like progress. So it counts less while ends are far."""
+        return super().progress * self._closeness**4
+
     def _limit(self) -> int:
         return int(self._known.found[self._name])
 
     def _new_reducer(self) -> TreeReducer:
         known = self._known
         span = Span(known.bound[self._name], known.found[self._name], NO_TREE)
-        return TreeReducer(
+        reducer = TreeReducer(
             self._window, known.entries, known.context.problem.n, self._limit(), span
         )
+        if self._window.is_greedy and known.root_ties:
+            reducer.open_root(*known.root_ties)
+        return reducer
 
     def take(self, request: Request) -> TreeShard | None:
         if self._reducer:  # another search may have found a better tree meanwhile
@@ -133,8 +151,44 @@ class WindowSearch(_Reducing):
 
     def _report(self, reducer: TreeReducer) -> None:
         self._known.narrow(self._name, reducer.root.value.bound, reducer.root.value.found)
+        if self._window.is_greedy:
+            self._known.root_ties = self._known.root_ties or reducer.root_options
         if reducer.done:
             self._reducer = None
 
     def _migrated(self, saved: Document) -> list[Document]:
         return first_saves.sets_of_optimum(saved["sets"], self._known.context.problem, self._window)
+
+
+class SteppingSearch(WindowSearch):
+    """Moves the bound towards the best tree in steps, each far cheaper than the whole way."""
+
+    purpose, has_stand_ins = Purpose.BOUNDS, False
+
+    def __init__(self, known: Known, name: str) -> None:
+        super().__init__(known, name)
+        problem = known.context.problem
+        self._step = 0
+        self._work = _QUICK_WORK + 2 * problem.n * problem.tests  # the most that a step has taken
+
+    @property
+    def share(self) -> float:
+        """While the ends are far apart, a step costs little and is worth much."""
+        context = self._known.context
+        return 2 * context.share_of_bounds + (self._closeness < 1 / 2) * min(1, 5 * context.used)
+
+    def _limit(self) -> int:
+        """No step goes more than a third of the way, since the last of it is by far the hardest."""
+        bound = int(self._known.bound[self._name])
+        gap = super()._limit() - bound
+        self._step = max(1, min(self._step or gap // 8, gap // 3))
+        return bound + self._step
+
+    def _report(self, reducer: TreeReducer) -> None:
+        """Steps double while their cost grows slowly. One that takes too long is halved."""
+        super()._report(reducer)
+        if reducer.done:
+            self._step *= 2 if reducer.work < 2 * self._work else 1
+            self._work = max(self._work, reducer.work)
+        elif reducer.work > 6 * self._work and self._step > 1:
+            self._step, self._reducer, self._work = self._step // 2, None, self._work * 5 // 4

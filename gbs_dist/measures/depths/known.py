@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any, Literal
@@ -11,15 +12,18 @@ import numpy as np
 
 from gbs_dist.bounds import Bounds, parse_rational, rational_text
 from gbs_dist.engine.jit import Words
+from gbs_dist.engine.subsets.floors import ceilings_of
 from gbs_dist.engine.trees.depth_bounds import most_cost, perfect_cost
 from gbs_dist.engine.trees.state import DEPTH, LEAF, ROW, TEST
 from gbs_dist.engine.trees.window import Window
 from gbs_dist.measures.depths import BY_HYPOTHESIS, POLICIES
-from gbs_dist.measures.depths.shared_entries import SharedEntries
+from gbs_dist.measures.depths.nodes import Opening
+from gbs_dist.measures.depths.shared_entries import News, SharedEntries
 from gbs_dist.measures.depths.tree import Tree
 from gbs_dist.measures.measure import Context
 from gbs_dist.measures.search import IdleSearch, Naming, Purpose, Search, Witness
-from gbs_dist.work import Document
+from gbs_dist.measures.subsets.split_floors import SplitFloors
+from gbs_dist.work import Document, Request
 
 WINDOWS = {
     "worst_max": Window(is_total=False, sign=-1, is_greedy=True),
@@ -31,6 +35,7 @@ WINDOWS = {
 }
 REACHED = "beta_reached"
 FIGURES = (*WINDOWS, REACHED)
+LEAST_ROWS_FOR_BOUNDS = 17  # smaller problems end at once
 _FIRST = POLICIES["first"][1:]
 
 
@@ -50,6 +55,8 @@ class Known(IdleSearch):
 
     def __init__(self, context: Context) -> None:
         self.context, self.entries = context, SharedEntries()
+        self._floors, self._floors_used = context.part(SplitFloors), 0
+        self._floors_told: dict[int, int] = {}  # by visit: their version
         self.wanted = [name for name in FIGURES if name in context.measures]
         self.weight = n = context.problem.n
         deepest = min(n - 1, context.problem.tests)
@@ -65,8 +72,27 @@ class Known(IdleSearch):
         self.trees: dict[str, Tree] = {}
         self.first: Tree | None = None
         self.depths: Words | None = None  # by hypothesis
+        self.root_ties: tuple[Opening, Words] | None = None  # those that a window has to try
+
+    def news(self, request: Request) -> News:
+        news, floors = self.entries.news(request), self._floors
+        if self._floors_told.get(request.visit, 0) == floors.version:
+            return news
+        self._floors_told[request.visit] = floors.version
+        return replace(news, floors=floors.smaller)
+
+    def _use_floors(self) -> None:
+        if self._floors_used != self._floors.version:
+            self._floors_used = self._floors.version
+            worst, total = ceilings_of(self._floors.smaller, self.context.problem.tests)[
+                :, -1
+            ].tolist()
+            self.narrow("worst_max", -worst)
+            self.narrow("average_max", -total)
+            self.narrow(REACHED, self._floors.least_split)
 
     def is_exact(self, name: str) -> bool:
+        self._use_floors()
         return bool(self.bound[name] >= self.found[name])
 
     def narrow(self, name: str, bound: Any = None, found: Any = None) -> None:
@@ -83,6 +109,14 @@ class Known(IdleSearch):
             bounds[worst] = max(bounds[worst], -(-bounds[average] // self.weight))
 
     def offer(self, tree: Tree) -> None:
+        if (
+            0 < tree.worst < self.shown["optimal_worst"]
+            and self.context.problem.n >= LEAST_ROWS_FOR_BOUNDS
+        ):
+            # Follow the larger side of any s rows down this tree: some test on the way splits off
+            # its share of all but one.
+            sizes = np.arange(self.context.problem.n + 1)
+            self._floors.raise_to(-(-np.maximum(0, sizes - 1) // tree.worst))
         for name in FIGURES:
             if tree.is_greedy or not (name == REACHED or WINDOWS[name].is_greedy):
                 figure = figure_of(tree, name)
@@ -99,6 +133,7 @@ class Known(IdleSearch):
 
     def figures(self) -> dict[str, Bounds]:
         """A bound that a tree can prove waits for that tree."""
+        self._use_floors()
         near = self.found if self.context.witnesses == "none" else self.shown
         figures = {name: self._bounds(name, self.bound[name], near[name]) for name in self.wanted}
         ends = [(self.first.worst, self.first.total)] * 2 if self.first else self._counted

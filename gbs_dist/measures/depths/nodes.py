@@ -9,6 +9,7 @@ import numpy as np
 
 from gbs_dist.engine.jit import Words
 from gbs_dist.engine.trees.extremes import level_orbits
+from gbs_dist.engine.trees.state import LIMIT, PART_WORDS, UNASKED
 
 EVERY_OPTION = -1  # among those untried, of a set that no worker has opened
 
@@ -78,7 +79,11 @@ def progress_of(node: Node | None) -> float:
         if not node.open:
             break
         option, size = node.open[0], sum(map(len, node.open[0].parts))
-        done += share * (1 - sum(len(option.parts[part]) for part in option.asking) / size)
+        asked = (limit != UNASKED for limit in option.records[LIMIT::PART_WORDS])
+        answered = (
+            at for at, was_asked in enumerate(asked) if was_asked and at not in option.asking
+        )
+        done += share * sum(len(option.parts[part]) for part in answered) / size
         node = max(option.asking.values(), key=lambda below: bool(below.opening))
         share *= len(node.rows) / size
     return done

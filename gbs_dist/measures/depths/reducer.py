@@ -8,6 +8,7 @@ merge. A finished node answers those that wait for it, and becomes a memo entry 
 from __future__ import annotations
 
 import secrets
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -20,7 +21,7 @@ from gbs_dist.engine.trees.opening import Values
 from gbs_dist.engine.trees.state import LIMIT, PART_WORDS, VALUE, VALUE_WORDS
 from gbs_dist.measures.depths.nodes import EVERY_OPTION, Node, Opening, Option, Waiter
 from gbs_dist.measures.depths.shards import NOBODY, Backlog, Piece, PieceAnswer, TreeShard
-from gbs_dist.measures.depths.shared_entries import SharedEntries
+from gbs_dist.measures.depths.shared_entries import News, SharedEntries
 from gbs_dist.work import WORK_A_SECOND, Request
 
 
@@ -35,6 +36,7 @@ class TreeReducer:
         self._made = secrets.randbits(60)  # so that a late answer fits no other reducer's node
         self.root = self.new_node(np.arange(n), limit, known)
         self.work = 0
+        self.root_options: tuple[Opening, Words] | None = None  # all of them, if it has seen them
 
     @property
     def done(self) -> bool:
@@ -48,6 +50,10 @@ class TreeReducer:
         )
         return node
 
+    def open_root(self, opening: Opening, options: Words) -> None:
+        """Spare the work of listing them again, which on a large symmetric table takes seconds."""
+        self.root.opening, self.root.untried = opening._replace(entry=None), set(options.tolist())
+
     def begin(self) -> None:
         """Queue the work of the nodes that there are: the root, or those that were saved."""
         for node in list(self.nodes.values()):
@@ -58,10 +64,10 @@ class TreeReducer:
                 self._ask_parts(option, WORK_A_SECOND, NOBODY)
         self._settle(list(self.nodes.values()), NOBODY)
 
-    def take(self, request: Request) -> TreeShard | None:
+    def take(self, request: Request, news: Callable[[Request], News]) -> TreeShard | None:
         pieces = self._backlog.take(request, lambda piece: piece.node in self.nodes)
         limited = [replace(one, limit=self._target(self.nodes[one.node])) for one in pieces]
-        return TreeShard(self.values, limited, self._entries.news(request)) if pieces else None
+        return TreeShard(self.values, limited, news(request)) if pieces else None
 
     def fold(self, shard: TreeShard, answers: list[PieceAnswer]) -> None:
         visit, values = shard.news.visit, self.values
@@ -91,6 +97,8 @@ class TreeReducer:
                 node.opening is None and self._merges(node, opened)
             ):
                 return changed
+            if node is self.root and node.opening and node.opening.options == len(opened.options):
+                self.root_options = node.opening, opened.options
             changed.append(node)
             node.value = self.values.merged(node.value, opened.value)
             node.deepen(opened.members[0], opened.members[2])

@@ -1,11 +1,13 @@
 """Which searches the wanted depth figures need."""
 
 from gbs_dist.measures.depths import BY_HYPOTHESIS, first_saves
-from gbs_dist.measures.depths.exact import OnePass, WindowSearch
-from gbs_dist.measures.depths.known import REACHED, WINDOWS, Known
-from gbs_dist.measures.depths.tracing import BestTrees, FirstTree, RefinedTree
+from gbs_dist.measures.depths.climbing import Climbing
+from gbs_dist.measures.depths.exact import OnePass, SteppingSearch, WindowSearch
+from gbs_dist.measures.depths.known import LEAST_ROWS_FOR_BOUNDS, REACHED, WINDOWS, Known
+from gbs_dist.measures.depths.tracing import BestTrees, FirstTree, RandomTree, RefinedTree
 from gbs_dist.measures.measure import Context
 from gbs_dist.measures.search import Search
+from gbs_dist.measures.subsets import floor_searches
 
 
 def depth_searches(context: Context) -> dict[str, Search]:
@@ -22,6 +24,16 @@ def depth_searches(context: Context) -> dict[str, Search]:
     for name in windows:
         if not (one_pass and name in greedy):
             searches[name] = WindowSearch(known, name)
+    if context.problem.n >= LEAST_ROWS_FOR_BOUNDS and (windows or one_pass):
+        # Each hypothesis's depth is bounded by the worst.
+        stepped = {*windows, *["worst_max"] * (BY_HYPOTHESIS in context.measures)}
+        searches |= {
+            f"steps of {name}": SteppingSearch(known, name) for name in WINDOWS if name in stepped
+        }
+        searches["climbing"] = Climbing(known)
+        searches |= floor_searches(context) if greedy or one_pass else {}
+    if context.tree_seed is not None:
+        searches["random tree"] = RandomTree(known, context.tree_seed)
     if context.witnesses != "none":
         searches["trees"] = BestTrees(known, one_pass)
     if context.refines_tree and known.wanted:

@@ -26,10 +26,13 @@ class News:
     visit: int
     entries: list[Words]
     least_cost: int | None  # of the entries that other workers are to learn from it
+    floors: Words | None = None  # if they have risen
 
     def told(self, workspace: Workspace) -> TreeEngine:
         for entries in self.entries:
             workspace.engine.learn(entries)
+        if self.floors is not None:
+            workspace.engine.raise_floors(self.floors)
         return workspace.engine
 
     def gathered(self, workspace: Workspace) -> Words | None:

@@ -58,15 +58,24 @@ class Trace:
         yield Tree(engine.traced(), getattr(self.values, "is_greedy", True))
 
 
-class _Tracing(StepwiseSearch):
+class TreeTasks(StepwiseSearch):
     def __init__(self, known: Known) -> None:
         self._known = known
 
     def news(self, request: Request) -> News:
-        return self._known.entries.news(request)
+        return self._known.news(request)
+
+    def save(self, naming: Naming) -> Document | None:
+        trees = dict.fromkeys(self._known.trees.values())
+        return {"trees": [tree.save() for tree in trees if tree is not self._known.first]}
+
+    def resumed(self, saved: Document) -> Search:
+        for tree in saved["trees"]:
+            self._known.offer(Tree.resumed(tree))
+        return self
 
 
-class FirstTree(_Tracing):
+class FirstTree(TreeTasks):
     """The one tree in which ties go to the leftmost test."""
 
     @property
@@ -89,7 +98,7 @@ class FirstTree(_Tracing):
         return self
 
 
-class BestTrees(_Tracing):
+class BestTrees(TreeTasks):
     """Trees for the figures that a search has found, and that no tree at hand attains."""
 
     purpose = Purpose.WITNESSES
@@ -117,17 +126,8 @@ class BestTrees(_Tracing):
         if self.next_task() == self.task:
             raise ArithmeticError("no tree attains the figure that was found")
 
-    def save(self, naming: Naming) -> Document:
-        trees = dict.fromkeys(self._known.trees.values())
-        return {"trees": [tree.save() for tree in trees if tree is not self._known.first]}
 
-    def resumed(self, saved: Document) -> Search:
-        for tree in saved["trees"]:
-            self._known.offer(Tree.resumed(tree))
-        return self
-
-
-class RefinedTree(_Tracing):
+class RefinedTree(TreeTasks):
     """Among the trees that attain one figure, one that is best by the other depth too.
 
     For the greatest figures, that is the one with the most of both.
@@ -160,3 +160,23 @@ class RefinedTree(_Tracing):
 
     def ended(self, noted: bool) -> None:
         self._settled = not noted or self._name == self._worst
+
+
+class RandomTree(TreeTasks):
+    """GBS's tree where each tie is broken by chance. It is a witness of no figure."""
+
+    purpose = Purpose.WITNESSES
+
+    def __init__(self, known: Known, seed: int) -> None:
+        super().__init__(known)
+        self._trace = Trace(Extremes(aim=Aim.RANDOM.value, seed=seed))
+        self._tree: Tree | None = None
+
+    def next_task(self) -> Trace | None:
+        return None if self._tree else self._trace
+
+    def note(self, tree: Tree) -> None:
+        self._tree = tree
+
+    def exhibits(self, naming: Naming) -> Document:
+        return {"random": self._tree.write(naming)} if self._tree else {}

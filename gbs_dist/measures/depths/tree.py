@@ -8,8 +8,19 @@ from functools import cached_property
 import numpy as np
 
 from gbs_dist.engine.jit import Words
-from gbs_dist.engine.trees.state import DEPTH, LEAF, LEVEL, MASS, ROW, SPLIT, TEST, TREE_COLUMNS
+from gbs_dist.engine.trees.state import (
+    BRANCH,
+    DEPTH,
+    LEAF,
+    LEVEL,
+    MASS,
+    ROW,
+    SPLIT,
+    TEST,
+    TREE_COLUMNS,
+)
 from gbs_dist.measures.search import Naming
+from gbs_dist.problem import Problem
 from gbs_dist.work import Document
 
 
@@ -41,6 +52,21 @@ class Tree:
         """From the root down."""
         levels = self.nodes[node::-1, LEVEL]
         return node - np.flatnonzero(np.diff(np.minimum.accumulate(levels)))[::-1] - 1
+
+    def subtree(self, top: int) -> Words:
+        later = np.append(self.nodes[top + 1 :, LEVEL], 0) <= self.nodes[top, LEVEL]
+        return self.nodes[top : top + 1 + later.argmax()]
+
+    def with_subtree(self, top: int, nodes: Words, is_greedy: bool) -> Tree:
+        whole = np.concatenate(
+            [self.nodes[:top], nodes, self.nodes[top + len(self.subtree(top)) :]]
+        )
+        whole[top, BRANCH] = self.nodes[top, BRANCH]
+        return Tree(whole, self.is_greedy and is_greedy)
+
+    def rows_at(self, node: int, problem: Problem) -> Words:
+        below = self.subtree(node)
+        return np.sort(below[below[:, TEST] == LEAF, ROW])
 
     def _path(self, naming: Naming, end: int) -> list[Document]:
         problem, steps, row = naming.problem, [], int(self.nodes[end, ROW])

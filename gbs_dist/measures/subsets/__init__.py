@@ -5,10 +5,22 @@ from typing import Any
 from gbs_dist.measures.measure import Context, Measure
 
 
-def _searches(context: Context) -> dict[str, Any]:
-    from gbs_dist.measures.subsets.worst_split import WorstSplit  # noqa: PLC0415 (it loads numba)
+def floor_searches(context: Context) -> dict[str, Any]:
+    # These load numba.
+    from gbs_dist.measures.subsets import rising_split, split_floors  # noqa: PLC0415
 
-    return {"beta_star": WorstSplit(context.problem, context.witnesses == "all")}
+    return {
+        "floors": context.part(split_floors.SplitFloors),
+        "fours": split_floors.EvenFours(context),
+        "distances": split_floors.Distances(context),
+        "rising split": rising_split.RisingSplit(context),
+    }
+
+
+def _searches(context: Context) -> dict[str, Any]:
+    from gbs_dist.measures.subsets.worst_split import WorstSplit  # noqa: PLC0415
+
+    return {"beta_star": WorstSplit(context), **floor_searches(context)}
 
 
 _MEANING = "most uneven split of any subset of the hypotheses"

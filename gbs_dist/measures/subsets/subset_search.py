@@ -117,14 +117,20 @@ class SubsetSearch:
     """Ends with `subset` splitting at `level`, or with none worse than the level it began with."""
 
     def __init__(
-        self, rows: int, level: Fraction, stop_when_found: bool, wants_proof: bool
+        self,
+        rows: int,
+        level: Fraction,
+        stop_when_found: bool,
+        wants_proof: bool,
+        is_low: bool = False,
     ) -> None:
+        """`is_low` says that the level is likely far below the truth: one relaxed search may do."""
         self.level, self.done = level, False
         self.subset: Words | None = None
         self._rows, self._stop_when_found = rows, stop_when_found
         self._trees: list[Words] | None = [] if wants_proof else None
         self._proof_words = 0
-        self._begin(1, relaxed=False)
+        self._begin(1, relaxed=is_low)
 
     def _begin(self, cap: int, relaxed: bool) -> None:
         self._cap, self._relaxed = cap, relaxed

@@ -3,36 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
 from gbs_dist.bounds import Bounds
 from gbs_dist.engine.jit import Words
-from gbs_dist.engine.table import test_numbers
-from gbs_dist.measures.search import Naming, Search, Witness, Workspace
-from gbs_dist.measures.subsets.subset_search import Branches, Findings, SubsetSearch, split_of
-from gbs_dist.problem import Problem
-from gbs_dist.work import Budget, Document, Request, Shard
-
-
-class _FirstLook:
-    def run(self, workspace: Workspace, budget: Budget) -> tuple[Fraction, Words]:
-        table = workspace.splits
-        return split_of(table, np.arange(table.rows)), test_numbers(table)
-
-
-@dataclass(frozen=True)
-class _Shard:
-    branches: Branches
-
-    def run(self, workspace: Workspace, budget: Budget) -> Findings:
-        return self.branches.search(workspace.splits, budget)
+from gbs_dist.measures.measure import Context
+from gbs_dist.measures.search import Naming, Search, Witness
+from gbs_dist.measures.subsets.shards import FirstLook, SplitShard, certificate
+from gbs_dist.measures.subsets.split_floors import SplitFloors
+from gbs_dist.measures.subsets.subset_search import Findings, SubsetSearch
+from gbs_dist.work import Document, Request, Shard
 
 
 class WorstSplit(Search):
-    def __init__(self, problem: Problem, wants_proof: bool) -> None:
+    has_stand_ins = True
+
+    def __init__(self, context: Context) -> None:
+        problem, wants_proof, self._floors = (
+            context.problem,
+            context.witnesses == "all",
+            context.part(SplitFloors),
+        )
         self._n, self._wants_proof, self._looked = problem.n, wants_proof, False
         # Any pair splits at 1/2, and any triple at 1/3.
         self._subset = np.arange(min(3, problem.n))
@@ -50,14 +43,17 @@ class WorstSplit(Search):
     def take(self, request: Request) -> Shard | None:
         if not (self._looked or self.done):
             self._looked = True
-            return _FirstLook()
+            return FirstLook()
         branches = self._search.take(request) if len(self._test_numbers) else None
-        return _Shard(branches) if branches else None
+        return SplitShard(branches) if branches else None
 
-    def fold(self, shard: _FirstLook | _Shard, answer: Findings | tuple[Fraction, Words]) -> Search:
+    def fold(
+        self, shard: FirstLook | SplitShard, answer: Findings | tuple[Fraction, Words]
+    ) -> Search:
         if isinstance(answer, Findings):
-            assert isinstance(shard, _Shard)
+            assert isinstance(shard, SplitShard)
             self._search.fold(shard.branches, answer)
+            self._floors.raise_split(self._search.lower)
             return self
         whole, self._test_numbers = answer
         if whole < self._search.level:
@@ -86,11 +82,5 @@ class WorstSplit(Search):
         yield Witness(
             "beta_star", "upper", search.level, lambda: {"subset": naming.hypotheses(subset)}
         )
-        if proof is None:
-            return
-
-        def certificate() -> Document:
-            tests = naming.tests(self._test_numbers[proof.tests()].tolist())
-            return {"tests": tests, "proof": proof.write()}
-
-        yield Witness("beta_star", "lower", proof.level, certificate, large=True)
+        if proof:
+            yield certificate(proof, self._test_numbers, naming)

@@ -26,7 +26,10 @@ class Progress:
         if self._screen:
             self._screen.say(text, "dim")
 
-    def update(self, share: float, what: str, time_limit: float | None = None) -> None:
+    def update(self, share: float, what: str) -> None:
+        self.show(share, f"{share:.0%} {what}")
+
+    def show(self, share: float, standing: str, time_limit: float | None = None) -> None:
         now = time.perf_counter()
         if self._first is None:
             self._started = self._printed = now
@@ -36,7 +39,7 @@ class Progress:
             return
         gained, taken = share - self._first[0], now - self._first[1]
         left = taken * (1 - share) / gained if gained > 1e-9 else float("inf")
-        text = f"{share:.0%} {what}, {self._estimate(left, now, time_limit)}"
+        text = f"{standing or 'Tracing the witnesses'}, {self._estimate(left, now, time_limit)}"
         if self._screen.console.is_terminal:
             line = Table.grid(padding=(0, 1))
             line.add_row(ProgressBar(1, share, width=24), text)

@@ -15,7 +15,7 @@ _MOST_STEPS = 20
 _WHY = {
     "time limit": "The time limit was reached",
     "interrupted": "Interrupted",
-    "precision": "The solver's precision ran out",
+    "precision": "The solver's precision or memory ran out",
 }
 
 
@@ -131,6 +131,16 @@ def show_ending(screen: Screen, result: StoredResult) -> None:
     if result.exact:
         screen.say(f"The search was complete, and took {result.seconds:.3g} s.")
         return
-    advice = " A longer --time-limit narrows it." * (result.stopped == "time limit")
     opening = f"{_WHY[result.stopped or 'precision']} after {result.seconds:.3g} s."
-    screen.say(f"{opening} Each range is proven to hold the true value.{advice}", "yellow")
+    screen.say(f"{opening} Each range is proven to hold the true value.", "yellow")
+    if result.stopped == "time limit":
+        screen.say(_advice(result))
+
+
+def _advice(result: StoredResult) -> str:
+    unknown = [name for name, bounds in result.measures.items() if not bounds.exact]
+    longer = "A longer --time-limit narrows the ranges, though each step costs more than the last."
+    if len(unknown) < 2:
+        return longer
+    shared = f"{counted(len(unknown), 'open figure')} shared the time"
+    return f"{longer} The {shared}: --measure {unknown[0]} gives it all to that one."

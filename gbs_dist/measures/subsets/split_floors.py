@@ -1,0 +1,128 @@
+"""Floors on the splits of all subsets, by their size. They bound beta_star, and GBS's depths."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from gbs_dist.bounds import Bounds
+from gbs_dist.engine.jit import Words
+from gbs_dist.engine.subsets.floors import distances_work, floors_by_distance, floors_of_split
+from gbs_dist.engine.subsets.fours import Fours
+from gbs_dist.engine.trees.techniques import Technique
+from gbs_dist.measures.measure import Context
+from gbs_dist.measures.search import IdleSearch, Naming, Purpose, Search, Workspace
+from gbs_dist.measures.serial import StepwiseSearch
+from gbs_dist.work import Document
+
+_MOST_FOR_FOURS = 1600  # rows that take about a second
+_QUICK_FOURS = range(32, 257)  # rows: enough to gain from it, and few enough to ask at once
+
+
+class SplitFloors(IdleSearch):
+    """Every s rows have a test whose smaller side holds at least `smaller[s]` of them."""
+
+    purpose = Purpose.SHARING
+
+    def __init__(self, context: Context) -> None:
+        self.smaller, self.version = floors_of_split(context.problem.n, Fraction(0)), 0
+        self.least_split = Fraction(1, context.problem.n)
+
+    def raise_to(self, floors: Words) -> None:
+        if (floors > self.smaller).any():
+            self.smaller = np.maximum.accumulate(np.maximum(self.smaller, floors))
+            size = 2 + int((self.smaller[2:] / np.arange(2, len(floors))).argmin())
+            self.least_split, self.version = (
+                Fraction(int(self.smaller[size]), size),
+                self.version + 1,
+            )
+
+    def raise_split(self, split: Fraction) -> None:
+        if split > self.least_split:
+            self.raise_to(floors_of_split(len(self.smaller) - 1, split))
+
+    def figures(self) -> dict[str, Bounds]:
+        return {"beta_star": Bounds.of(self.least_split, 1)}
+
+    def save(self, naming: Naming) -> Document:
+        """For each floor, the least size that has it."""
+        return (
+            {
+                "sizes": np.flatnonzero(np.diff(self.smaller, prepend=0)).tolist(),
+                "floors": np.unique(self.smaller)[1:].tolist(),
+            }
+            if self.version
+            else {}
+        )
+
+    def resumed(self, saved: Document) -> Search:
+        floors = np.zeros_like(self.smaller)
+        floors[saved["sizes"]] = saved["floors"]
+        self.raise_to(floors)
+        return self
+
+
+@dataclass(frozen=True)
+class _CheckFours:
+    def steps(self, workspace: Workspace, quantum: int) -> Iterator[Words | None]:
+        if Technique.EVEN_SETS in workspace.techniques:
+            fours = Fours(workspace.problem.packed)
+            while (are_even := fours.advance(quantum)) is None:
+                yield None
+            if are_even:
+                yield 2 * (np.arange(workspace.problem.n + 1) >= 4)
+
+
+@dataclass(frozen=True)
+class _AddDistances:
+    def steps(self, workspace: Workspace, quantum: int) -> Iterator[Words]:
+        table = workspace.splits
+        if Technique.DISTANCES in workspace.techniques and distances_work(table.rows, table.tests):
+            yield floors_by_distance(table)
+
+
+class _OneTask(StepwiseSearch):
+    purpose = Purpose.BOUNDS
+
+    def __init__(self, context: Context, task: _CheckFours | _AddDistances | None) -> None:
+        self._context, self._task = context, task
+
+    def next_task(self) -> _CheckFours | _AddDistances | None:
+        return self._task
+
+    def note(self, found: Words) -> None:
+        self._context.part(SplitFloors).raise_to(found)
+
+    def ended(self, noted: bool) -> None:
+        self._task = None
+
+    def save(self, naming: Naming) -> Document | None:
+        return {"done": True} if self.done else None
+
+    def resumed(self, saved: Document) -> Search:
+        self._task = None
+        return self
+
+
+class EvenFours(_OneTask):
+    """If all fours split evenly, the bottom of a depth search needs no visit."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, _CheckFours())
+
+    @property
+    def share(self) -> float:
+        n = self._context.problem.n
+        return 1 if n in _QUICK_FOURS else 1 / 4 if n <= _MOST_FOR_FOURS else 1 / 100
+
+
+class Distances(_OneTask):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, _AddDistances())
+
+    @property
+    def share(self) -> float:
+        return self._context.share_of_bounds
