@@ -1,4 +1,3 @@
-from .api.conjecture import Conjecture as Conjecture
 from .api.conjecture import conjecture as conjecture
 from .api.folders import plan as plan
 from .api.job_result import JobResult as JobResult
@@ -16,7 +15,11 @@ from .bounds import Bounds as Bounds
 from .decision_tree import Session as Session
 from .errors import InputError as InputError
 from .errors import Interrupted as Interrupted
+from .errors import NoProblemError as NoProblemError
+from .errors import UndecidedError as UndecidedError
 from .errors import WorkerError as WorkerError
+from .jobs.conjectures.asking import Conjecture as Conjecture
+from .jobs.conjectures.results import MeasuredProblem as MeasuredProblem
 from .kinds.census.predicates import SmallProblem as SmallProblem
 from .output.notebook import Result as Result
 from .output.trees import DecisionTree as DecisionTree

@@ -21,6 +21,14 @@ class NoProblemError(InputError):
     """Valid parameters that define no problem, such as m > d. A grid skips these."""
 
 
+class FunctionError(InputError):
+    """A user's family gave no table for some parameters. A grid fails that cell alone."""
+
+
+class UndecidedError(ValueError):
+    """A figure is known only within bounds, and those do not settle what was asked of it."""
+
+
 class WorkerError(RuntimeError):
     """The workers could not be started, or kept failing on one problem."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
@@ -51,6 +51,8 @@ class Origin:
 
     family: str
     facts: Mapping[str, Fraction]
+    parameters: Mapping[str, object] = field(default_factory=dict, compare=False)  # as stored
+    built_in: bool = True  # or else a user's function, which the checker cannot run again
 
 
 def _distinct(names: Iterable[str]) -> tuple[str, ...]:

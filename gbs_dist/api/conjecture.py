@@ -1,47 +1,27 @@
-"""Check a conjecture on every small problem."""
+"""Check a conjecture on every small problem, or on the problems of a job."""
 
 from __future__ import annotations
 
+import os
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from gbs_dist.api.folders import PathLike
+from gbs_dist.api.job_result import JobResult
 from gbs_dist.api.jobs import run
 from gbs_dist.api.reports import load
 from gbs_dist.api.workers import prepare
 from gbs_dist.errors import InputError, WorkerError
+from gbs_dist.jobs.conjectures.asking import Conjecture, Predicate
 from gbs_dist.jobs.folder import JOURNAL, SUMMARY
-from gbs_dist.jobs.settings import DEFAULT_MEMORY_MIB, check_workers
-from gbs_dist.kinds.census.counting import analyse_example, load_census_kernels
+from gbs_dist.jobs.settings import DEFAULT_MEMORY_MIB, check_workers, search_bytes
+from gbs_dist.kinds.census.counting import load_census_kernels
 from gbs_dist.kinds.census.counts import Counts
-from gbs_dist.kinds.census.predicates import Predicate, ask_about_all
+from gbs_dist.kinds.census.predicates import ask_about_censuses
 from gbs_dist.kinds.census.scope import MAX_SIZE, Scope
 from gbs_dist.kinds.census.stored import StoredCensus
-from gbs_dist.output.notebook import Result
 from gbs_dist.output.terminal.progress import Progress
 from gbs_dist.runtime.driver import Staffing
-from gbs_dist.text import counted
-
-_ORDER = " That assumes that the order of rows and tests makes no difference to the predicate."
-
-
-@dataclass(frozen=True, repr=False)
-class Conjecture:
-    """It is true if it `holds`. Printed, it says what was found."""
-
-    counterexample: Result | None  # the smallest, with its table and witnesses
-    statement: str
-
-    @property
-    def holds(self) -> bool:
-        return self.counterexample is None
-
-    def __bool__(self) -> bool:
-        return self.holds
-
-    def __repr__(self) -> str:
-        return self.statement
 
 
 def _kept_census(folder: Path, scope: Scope) -> Counts | None:
@@ -53,11 +33,21 @@ def _kept_census(folder: Path, scope: Scope) -> Counts | None:
     return None
 
 
+def _about_job(predicate: Predicate, job: JobResult | PathLike, memory: int) -> Conjecture:
+    if not isinstance(job, JobResult | str | os.PathLike):
+        raise InputError(f"job is what run returned, or its folder, not a {type(job).__name__}")
+    ended = load(job.folder if isinstance(job, JobResult) else job)
+    return ended.kind.ask(
+        predicate, ended.folder, ended.summary, ended.results(), search_bytes(memory)
+    )
+
+
 def conjecture(
     predicate: Predicate,
     *,
     tests: int | None = None,
     hypotheses: int | None = None,
+    job: JobResult | PathLike | None = None,
     out: PathLike | None = None,
     workers: int | None = None,
     address: str | None = None,
@@ -71,13 +61,23 @@ def conjecture(
     hypotheses, and then the fewest tests. `out` is a folder that keeps the census for the next
     conjecture. The other options are those of `run`.
 
+    With `job`, a JobResult or its folder, it is asked about that job's problems instead, each as a
+    MeasuredProblem. A cell stays open if its bounds do not decide the predicate.
+
     >>> conjecture(lambda p: p.worst_max < p.n, hypotheses=3).holds
     True
     """
-    scope = Scope.checked(tests, hypotheses)
-    check_workers(workers, address)
     if not callable(predicate):
         raise InputError(f"a conjecture is a function of a problem, not {predicate!r}")
+    if job is not None:
+        census_only = {"tests": tests, "hypotheses": hypotheses, "out": out}
+        for name in (name for name, value in census_only.items() if value is not None):
+            raise InputError(f"conjecture takes either job or {name}, not both")
+        return _about_job(predicate, job, memory)
+    if tests is None and hypotheses is None:
+        raise InputError("conjecture needs one of job, tests and hypotheses")
+    scope = Scope.checked(tests, hypotheses)
+    check_workers(workers, address)
     if hypotheses == 1:
         raise InputError("a conjecture is asked about problems with two hypotheses or more")
     with Progress(progress) as display:
@@ -103,24 +103,7 @@ def conjecture(
             return StoredCensus.in_folder(job.folder, part).counts
 
     # Repeating a test changes no figure, so a census of tests holds all smaller ones.
-    classes, caveat, first = 0, "", scope.count if scope.points_are_rows else 2
-    for part in (Scope(scope.fixed, count) for count in range(first, scope.count + 1)):
-        counts = census(part)
-        with Progress(progress) as display:
-            found, table_read = ask_about_all(
-                predicate, counts, setup.memory, lambda share: display.update(share, "asked")
-            )
-        caveat = _ORDER if table_read else caveat
-        if found:
-            n, width, rows = found.size
-            return Conjecture(
-                Result(analyse_example(found, setup.memory) | {"source": "counterexample"}),
-                f"The smallest counterexample has {n} hypotheses and {counted(width, 'test')}. "
-                f"Its rows are {rows}.{caveat}",
-            )
-        classes += counts.classes - len(counts.skipped())
-    return Conjecture(
-        None,
-        f"There is no counterexample with {scope.fixed} <= {scope.count}: "
-        f"it holds on all {counted(classes, 'class', 'classes')} of problems.{caveat}",
-    )
+    first = scope.count if scope.points_are_rows else 2
+    censuses = (census(Scope(scope.fixed, count)) for count in range(first, scope.count + 1))
+    covered = f"{scope.fixed} <= {scope.count}"
+    return ask_about_censuses(predicate, censuses, covered, setup.memory, progress)

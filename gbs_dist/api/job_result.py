@@ -10,6 +10,7 @@ from typing import Any
 from gbs_dist.jobs.job import Kind
 from gbs_dist.jobs.write_up import read_results
 from gbs_dist.kinds import KINDS
+from gbs_dist.output.frames import frame_of
 from gbs_dist.output.notebook import Result, sections_html
 from gbs_dist.output.overview import Section, first_results
 from gbs_dist.work import Document
@@ -32,20 +33,13 @@ class JobResult:
         """Of a census: each combination of figures, with its classes, its sets and an example."""
         return self.kind.distribution(self.folder)
 
-    def to_frame(self) -> Any:
-        """A pandas frame with a row for each result. Figures are exact: Fractions, not floats."""
-        import pandas  # noqa: PLC0415 (optional)
+    def to_frame(self, floats: bool = False) -> Any:
+        """A pandas frame with a row for each result: its family, parameters, figures and verdicts.
 
-        return pandas.DataFrame(
-            {"source": one.source, "n": one.n, "tests": one.document["tests"], "exact": one.exact}
-            | {
-                f"{name}_{side}": getattr(bounds, side)
-                for name, bounds in one.measures.items()
-                for side in ("lower", "upper")
-            }
-            | one.verdicts
-            for one in self.results()
-        )
+        A figure has the columns NAME_lower and NAME_upper, and NAME, which is NaN unless it is
+        exact. Figures are Fractions, or with `floats`, numbers that can be plotted and fitted.
+        """
+        return frame_of(self.results(), floats)
 
     def overview(self) -> list[Section]:
         """What a terminal or a notebook shows of it."""

@@ -13,7 +13,7 @@ from gbs_dist.claims.ratios import ratios
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.measures.measure import Context
 from gbs_dist.measures.measuring import Measuring
-from gbs_dist.problem import Problem
+from gbs_dist.problem import Origin, Problem
 from gbs_dist.result import FORMAT, StoredResult
 from gbs_dist.sources.source import Source
 from gbs_dist.work import Budget, Document, Reducer, drive
@@ -79,6 +79,7 @@ class Analysis(Measuring):
             "format": FORMAT,
             "release": __version__,
             "source": self._label,
+            **_membership(problem.origin),
             "n": problem.n,
             "tests": problem.tests,
             "merged": [list(names) for names in problem.names if len(names) > 1],
@@ -106,10 +107,14 @@ class Analysis(Measuring):
         return {"noisy": noisy_search(int(figures["worst_max"].value), self._noise)}
 
 
+def _membership(origin: Origin | None) -> Document:
+    return {"family": origin.family, "parameters": dict(origin.parameters)} if origin else {}
+
+
 def _describe(problem: Problem, with_table: bool) -> Document:
     """With the table, a result can be verified by itself."""
     described: Document = {"sha256": problem.digest}
-    if problem.origin:
+    if problem.origin and problem.origin.built_in:
         facts = {name: rational_text(value) for name, value in problem.origin.facts.items()}
         described |= {"family": problem.origin.family, "facts": facts}
     if with_table:

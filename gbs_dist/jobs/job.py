@@ -12,6 +12,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from gbs_dist.errors import InputError, unknown
+from gbs_dist.jobs.conjectures.asking import Conjecture, Predicate
+from gbs_dist.jobs.conjectures.results import ask_about_results
 from gbs_dist.jobs.files import JobFiles
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.jobs.tally import Tally
@@ -38,6 +40,10 @@ class Findings(NamedTuple):
     summary: Callable[[], Document]  # to be called after the last result
     files: Callable[[], Mapping[str, str]] = dict  # likewise: the kind's own, by name
 
+    def with_settings(self, settings: Document) -> Findings:
+        added = {"settings": settings} if settings else {}
+        return self._replace(summary=lambda: self.summary() | added)
+
 
 class Kind(ABC):
     """By default, each cell gives one result, and the summary counts them."""
@@ -48,6 +54,10 @@ class Kind(ABC):
     @abstractmethod
     def sources(self, keys: Mapping[str, Any], files: JobFiles) -> list[tuple[Sources, Settings]]:
         """The cells that a job file's keys ask for."""
+
+    def settings(self, keys: Mapping[str, Any]) -> Document:
+        """What the summary should say of a job's keys."""
+        return {}
 
     def cell(self, source: Source, settings: Settings, index: int, saved: Document) -> Cell:
         from gbs_dist.jobs.analysis import ProblemCell  # noqa: PLC0415 (it loads numba)
@@ -82,6 +92,17 @@ class Kind(ABC):
     def plots(self, lines: Sequence[Line], file_type: str) -> list[Plot]:
         return []
 
+    def ask(
+        self,
+        predicate: Predicate,
+        folder: Path,
+        summary: Document,
+        results: Iterable[Result],
+        memory: int,
+    ) -> Conjecture:
+        """Ask a user's predicate about every problem of a job that has ended."""
+        return ask_about_results(predicate, results, summary)
+
     def distribution(self, folder: Path) -> Iterator[dict[str, Any]]:
         raise InputError(f"only a census has a distribution, not a {self.name}")
 
@@ -110,6 +131,7 @@ class Job:
     groups: Sequence[tuple[Sources, Settings]]
     keys: dict[str, Any]  # as given
     files: JobFiles
+    settings: Document  # for its summary
 
     @property
     def measures(self) -> tuple[str, ...]:

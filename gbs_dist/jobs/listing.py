@@ -23,14 +23,24 @@ _CELLS_A_RECORD = 20_000
 
 def declare(job: Job, journal: Journal, ledger: Ledger) -> bool:
     """Make this the journal's current job. Return whether it lists other cells than the last."""
-    cells, hashes = ((cell_key(*cell), cell[0].label) for cell in job), []
+    cells = ((cell_key(one, settings), one.label, one.membership) for one, settings in job)
+    hashes = []
     while some := list(islice(cells, _CELLS_A_RECORD)):
         packed = msgpack.packb(some, unicode_errors="surrogateescape")
         hashes.append(digest := hashlib.sha256(packed).digest()[:16])
         if digest not in ledger.listings:
             journal.append({"kind": "listing", "hash": digest, "cells": zlib.compress(packed, 1)})
-    journal.append({"kind": "job", "job": job.kind.name, "listings": hashes})
+    journal.append(
+        {"kind": "job", "job": job.kind.name, "listings": hashes, "settings": job.settings}
+    )
     return hashes != ledger.job.get("listings")
+
+
+def as_member(record: Document, membership: Document) -> Document:
+    """Cells with the same table share a record, which has the parameters of only one of them."""
+    if "parameters" not in record.get("result", ()):
+        return record
+    return record | {"result": record["result"] | membership}
 
 
 def current_records(path: Path, ledger: Ledger) -> Iterator[tuple[str, Document]]:
@@ -38,6 +48,7 @@ def current_records(path: Path, ledger: Ledger) -> Iterator[tuple[str, Document]
     with path.open("rb") as file:
         for digest in ledger.job["listings"]:
             packed = zlib.decompress(read_at(file, ledger.listings[digest])["cells"])
-            for key, label in msgpack.unpackb(packed, unicode_errors="surrogateescape"):
+            for key, label, *more in msgpack.unpackb(packed, unicode_errors="surrogateescape"):
                 at = ledger.standing(key).at
-                yield label, {} if at == NO_RECORD else read_at(file, at)
+                membership = more[0] if more else {}  # older listings have none
+                yield label, {} if at == NO_RECORD else as_member(read_at(file, at), membership)

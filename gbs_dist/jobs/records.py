@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from gbs_dist.errors import InputError, NoProblemError
+from gbs_dist.errors import FunctionError, InputError, NoProblemError
 from gbs_dist.jobs.folder import ALWAYS_WRITTEN, remove_outdated
 from gbs_dist.jobs.job import Job
 from gbs_dist.jobs.ledger import NO_RECORD, Ledger, cell_key, covers
-from gbs_dist.jobs.listing import declare
+from gbs_dist.jobs.listing import as_member, declare
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.jobs.write_up import write_up
 from gbs_dist.measures.catalog import MEASURES
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 class Planned(NamedTuple):
     source: str
-    status: str  # "to do", "begun", "done", "bounded", or "skipped: " and the reason
+    status: str  # "to do", "begun", "done", "bounded", or "skipped: " or "failed: " and why
     rows: int = 0  # at most
     tests: int = 0
 
@@ -40,6 +40,9 @@ def plan(job: Job, ledger: Ledger) -> Iterator[Planned]:
             size = source.size()
         except NoProblemError as error:
             yield Planned(source.label, f"skipped: {error}")
+            continue
+        except FunctionError as error:
+            yield Planned(source.label, f"failed: {error}")
             continue
         except InputError as error:
             raise InputError(f"{source.label}: {error}") from None
@@ -113,17 +116,17 @@ class CellRecords:
             self._places[cell.index] = self._journal.append(record)
         self.ended += not interrupted
 
+    def _records(self) -> Iterator[tuple[str, Document]]:
+        for (source, _), at in zip(self._job, self._places, strict=True):
+            record = {} if at == NO_RECORD else self._journal.read(int(at))
+            yield source.label, as_member(record, source.membership)
+
     def write_up(self, resumed: int) -> Document:
-        records = (
-            (source.label, {} if at == NO_RECORD else self._journal.read(int(at)))
-            for (source, _), at in zip(self._job, self._places, strict=True)
-        )
         kind, columns = (
             self._job.kind,
             [one for one in self._job.measures if not MEASURES[one].by_hypothesis],
         )
-        summary = write_up(
-            self._folder, kind, kind.findings(records, self._folder, resumed), columns
-        )
+        found = kind.findings(self._records(), self._folder, resumed)
+        summary = write_up(self._folder, kind, found.with_settings(self._job.settings), columns)
         self._journal.append({"kind": "ended"})
         return summary

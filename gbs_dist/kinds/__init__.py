@@ -33,7 +33,8 @@ def load_job(given: JobGiven, files: JobFiles | None = None) -> Job:
         if name not in KINDS:
             raise unknown("kind", name, KINDS)
         own = {key: value for key, value in keys.items() if key != "kind"}
-        return Job(KINDS[name], KINDS[name].sources(own, files), keys, files)
+        kind = KINDS[name]
+        return Job(kind, kind.sources(own, files), keys, files, kind.settings(own))
     except (InputError, tomllib.TOMLDecodeError, RecursionError) as error:
         first, *rest = error.lines if isinstance(error, InputError) else [str(error)]
         raise InputError(f"{place}: {first}", *rest) from None

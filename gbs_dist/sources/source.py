@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,8 +16,10 @@ from gbs_dist.errors import InputError, NoProblemError, unknown
 from gbs_dist.problem import Problem, check_size
 from gbs_dist.sources.families import FAMILIES
 from gbs_dist.sources.families.family import Family
+from gbs_dist.sources.parameters import Value, family_label, stored_parameters
 from gbs_dist.sources.tables.reader import from_array, read_table
 from gbs_dist.sources.tables.reading import Reading, UnclearTableError
+from gbs_dist.work import Document
 
 
 class Source(Protocol):
@@ -26,6 +29,10 @@ class Source(Protocol):
     @property
     def identity(self) -> str:
         """Equal only for sources that give the same problem, with the same names."""
+
+    @property
+    def membership(self) -> Document:
+        """The `family` and `parameters` as a result has them. Empty if it is of no family."""
 
     def size(self) -> tuple[int, int]:
         """At most that many rows and tests. Raises InputError past the limits."""
@@ -41,8 +48,12 @@ class FamilySource:
 
     @property
     def label(self) -> str:
-        given = ",".join(f"{key}={text}" for key, text in self.given.items())
-        return f"{self.family}:{given}" if given else self.family
+        return family_label(self.family, self.given)
+
+    @property
+    def membership(self) -> Document:
+        values = FAMILIES[self.family].parameter_values(self.given)
+        return {"family": self.family, "parameters": stored_parameters(values)}
 
     @property
     def identity(self) -> str:
@@ -55,7 +66,10 @@ class FamilySource:
         return rows, tests
 
     def build(self) -> Problem:
-        return FAMILIES[self.family].problem(self.values)
+        problem = FAMILIES[self.family].problem(self.values)
+        assert problem.origin
+        origin = replace(problem.origin, parameters=self.membership["parameters"])
+        return replace(problem, origin=origin)
 
 
 @dataclass(frozen=True)
@@ -67,6 +81,10 @@ class TableSource:
     def identity(self) -> str:
         names = ascii((self.problem.names, self.problem.test_names, self.problem.notes))
         return f"table {self.problem.digest} {hashlib.sha256(names.encode()).hexdigest()}"
+
+    @property
+    def membership(self) -> Document:
+        return {}
 
     def size(self) -> tuple[int, int]:
         return self.problem.n, self.problem.tests
@@ -102,6 +120,19 @@ def family_source(text: str) -> FamilySource:
             raise InputError(f"{text}: give each parameter once, as key=value")
         given[key] = value
     return FamilySource(name.strip(), given, family_named(name.strip()).parse(given))
+
+
+def parameters_in(label: str) -> dict[str, Value]:
+    """From the label of a built-in family's problem, whose files may be gone.
+
+    >>> parameters_in("polygon:m=8"), parameters_in("shape:mask=a,b.txt")
+    ({'m': 8, 'balance': Fraction(1, 4)}, {'mask': 'a,b.txt'})
+    """
+    name, _, listed = label.partition(":")
+    family = family_named(name)
+    before_a_key = rf",(?=(?:{'|'.join(family.parameters)})=)"
+    pairs = (pair.partition("=") for pair in re.split(before_a_key, listed) if pair)
+    return family.parameter_values({key: text for key, _, text in pairs})
 
 
 def source_of(given: Any, reading: Reading) -> Source:

@@ -12,7 +12,8 @@ from gbs_dist.claims.ratios import ratios
 from gbs_dist.problem import Origin
 from gbs_dist.result import StoredResult
 from gbs_dist.sources.families import FAMILIES
-from gbs_dist.sources.source import family_source
+from gbs_dist.sources.parameters import family_label, read_parameters
+from gbs_dist.sources.source import family_source, parameters_in
 from gbs_dist.verify.report import SIDES, Verification
 from gbs_dist.verify.table import expect
 
@@ -84,9 +85,22 @@ def _origin(result: StoredResult) -> Origin | None:
     return Origin(problem["family"], facts) if "family" in problem else None
 
 
+def _check_parameters(result: StoredResult) -> None:
+    """A table has none, and nor has a result of the first release."""
+    if not {"family", "parameters"} & result.document.keys():
+        return
+    family, values = result.document["family"], read_parameters(result.document["parameters"])
+    if family in FAMILIES:
+        agree = family == result.source.partition(":")[0] and values == parameters_in(result.source)
+    else:
+        agree = result.source == family_label(family, values)
+    expect(agree, "the family or its parameters are not those that it names")
+
+
 def check_family(report: Verification, result: StoredResult) -> None:
     """Build the table again, unless that needs a file."""
     name = result.source.partition(":")[0]
+    _check_parameters(result)
     if (origin := _origin(result)) is None and name.strip() not in FAMILIES:
         return
     expect(origin and origin.family == name and name in FAMILIES, "the table is not this family's")

@@ -97,6 +97,17 @@ def test_a_census_comes_back_whole(cluster, tmp_path):
     assert fetched.summary == here.summary and findings(fetched) == findings(here)
 
 
+def test_a_function_travels_as_its_tables(cluster, tmp_path):
+    def steps(n):
+        return [[row > test for test in range(n)] for row in range(12 // (n - 3))]
+
+    job = {"measures": "gbs", "grid": [{"family": steps, "n": range(3, 7)}]}
+    here = gbs_dist.run(job, tmp_path / "here", workers=0)
+    fetched = submit(cluster, job).follow(tmp_path / "fetched")
+    assert fetched.summary == here.summary and findings(fetched) == findings(here)
+    assert [one.parameters["n"] for one in fetched.results()] == [4, 5, 6]
+
+
 def test_a_damaged_download_is_not_used(cluster, tmp_path, monkeypatch):
     remote = submit(cluster, {"grid": [{"family": "three_points"}]})
     assert remote.follow(tmp_path / "whole").summary["exact"] == 1

@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from gbs_dist.errors import InputError
+from gbs_dist.jobs.conjectures.asking import Conjecture, Predicate
 from gbs_dist.jobs.files import JobFiles
+from gbs_dist.jobs.folder import JOURNAL
 from gbs_dist.jobs.job import Findings, Keys, Kind, Records, Sources, validated
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.kinds.census.check import check_census
@@ -72,6 +75,24 @@ class Census(Kind):
 
     def sections(self, summary: Document, results: Iterable[Result]) -> list[Section]:
         return sections(summary)
+
+    def ask(
+        self,
+        predicate: Predicate,
+        folder: Path,
+        summary: Document,
+        results: Iterable[Result],
+        memory: int,
+    ) -> Conjecture:
+        """About its classes, of which its results are only a few."""
+        from gbs_dist.kinds.census.predicates import ask_about_censuses  # noqa: PLC0415 (numba)
+
+        scope = Scope.named_in(summary)
+        if not (summary["complete"] and (folder / JOURNAL).is_file()):
+            raise InputError(f"the census in {folder} is not complete or has no journal: run it")
+        counts = StoredCensus.in_folder(folder, scope).counts
+        covered = f"{scope.fixed} {'<=' if scope.points_are_rows else '='} {scope.count}"
+        return ask_about_censuses(predicate, [counts], covered, memory)
 
     def distribution(self, folder: Path) -> Iterator[dict[str, Any]]:
         return (dict(zip(COLUMNS, one.to_row(), strict=True)) for one in read_distribution(folder))

@@ -10,12 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbs_dist.engine.enumeration.counting import ClassCounter
-from gbs_dist.errors import InputError
+from gbs_dist.jobs.conjectures.asking import Conjecture, Predicate, holds
+from gbs_dist.jobs.conjectures.figure import Figure
+from gbs_dist.kinds.census.counting import analyse_example
 from gbs_dist.kinds.census.counts import FIGURES, Case, Counts, Key
-from gbs_dist.kinds.census.figure import Figure
 from gbs_dist.kinds.census.scope import Scope
+from gbs_dist.output.notebook import Result
+from gbs_dist.output.terminal.progress import Progress
+from gbs_dist.text import counted
 
 _CLASSES_AT_A_TIME = 5000
+_ORDER = " That assumes that the order of rows and tests makes no difference to the predicate."
 
 
 class SmallProblem:
@@ -54,20 +59,6 @@ class SmallProblem:
         return f"SmallProblem({self._scope.rows(self._mask)!r}, {figures})"
 
 
-Predicate = Callable[[SmallProblem], object]
-
-
-def _holds(predicate: Predicate, problem: SmallProblem) -> bool:
-    try:
-        answer = predicate(problem)
-    except Exception as error:
-        error.add_note(f"The conjecture was asked about {problem!r}")
-        raise
-    if not isinstance(answer, bool | np.bool_):
-        raise InputError(f"a conjecture returns True or False, not {answer!r}")
-    return bool(answer)
-
-
 def _every_class(
     scope: Scope, memory: int, tell: Callable[[float], None]
 ) -> Iterator[tuple[Key, int]]:
@@ -100,9 +91,9 @@ def ask_about_all(
     cases: dict[Key, tuple[Case, dict[str, Figure]]] = {}  # whose other classes must be asked about
     for key, mask, case in counts.keyed_cases():
         figures = {name: Figure(value) for name, value in case.figures.items()}
-        holds = _holds(predicate, problem := SmallProblem(figures, scope, mask))
+        held = holds(predicate, problem := SmallProblem(figures, scope, mask))
         table_read |= problem._table_read
-        if not holds:
+        if not held:
             best = case
             break
         if problem._table_read and case.classes > 1:
@@ -118,9 +109,39 @@ def ask_about_all(
         if key not in left:
             continue
         left[key] -= 1
-        if not _holds(predicate, SmallProblem(cases[key][1], scope, mask)):
+        if not holds(predicate, SmallProblem(cases[key][1], scope, mask)):
             best = cases[key][0]._replace(example=scope.rows(mask))
             left = {key: left[key] for key in smaller(left)}
         elif not left[key]:
             del left[key]
     return Answer(best, table_read)
+
+
+def ask_about_censuses(
+    predicate: Predicate,
+    censuses: Iterable[Counts],
+    covered: str,
+    memory: int,
+    progress: bool = False,
+) -> Conjecture:
+    """They come in the order of size. `covered` says what they hold, such as "tests <= 4"."""
+    classes, caveat = 0, ""
+    for counts in censuses:
+        with Progress(progress) as display:
+            found, table_read = ask_about_all(
+                predicate, counts, memory, lambda share: display.update(share, "asked")
+            )
+        caveat = _ORDER if table_read else caveat
+        if found:
+            n, width, rows = found.size
+            return Conjecture(
+                Result(analyse_example(found, memory) | {"source": "counterexample"}),
+                f"The smallest counterexample has {n} hypotheses and {counted(width, 'test')}. "
+                f"Its rows are {rows}.{caveat}",
+            )
+        classes += counts.classes - len(counts.skipped())
+    return Conjecture(
+        None,
+        f"There is no counterexample with {covered}: "
+        f"it holds on all {counted(classes, 'class', 'classes')} of problems.{caveat}",
+    )

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from gbs_dist.errors import InputError
 from gbs_dist.problem import Problem, numbered_problem
+from gbs_dist.work import Document
 
 MAX_SIZE = 5
 _MOST_COUNTED = 7  # past this, a refusal gives only a floor under the count
@@ -123,6 +124,10 @@ class Scope:
     @property
     def identity(self) -> str:
         return f"census:{self.fixed}={self.count}"
+
+    @property
+    def membership(self) -> Document:
+        return {}
 
     def size(self) -> tuple[int, int]:
         points = 1 << self.count

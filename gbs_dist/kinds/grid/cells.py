@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from itertools import product
 from math import prod
 from typing import Any
 
-from gbs_dist.errors import InputError, unknown
-from gbs_dist.jobs.files import JobFiles
+from gbs_dist.errors import InputError
+from gbs_dist.jobs.files import BUILT, JobFiles
 from gbs_dist.jobs.job import Keys, Sources, validated
 from gbs_dist.jobs.settings import DEFAULT_SECONDS, Settings, checked_noise
+from gbs_dist.kinds.grid.axes import axes_of, check_cells
+from gbs_dist.kinds.grid.built_tables import BuiltTables
 from gbs_dist.measures.measure import Witnesses
-from gbs_dist.sources.families.family import rational
+from gbs_dist.sources.functions import Functions, check_no_clash
+from gbs_dist.sources.parameters import checked_value, value_text
 from gbs_dist.sources.source import FamilySource, Source, family_named, table_source
 from gbs_dist.sources.tables.reading import Reading, UnclearTableError, as_job_keys, parse_map
-
-MAX_GRID_CELLS = 10_000_000
-_MAX_AXIS = 1_000_000
 
 
 class _Noise(Keys):
@@ -57,43 +56,11 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _text(value: object) -> str:
-    if not isinstance(value, str | int | float):
-        raise InputError(f"{value!r} is not a number or text")
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _axis(key: str, given: Any) -> list[str]:
-    """A value, a list of them, or an inclusive range, as the text that a source would have."""
-    if not isinstance(given, dict):
-        return [_text(value) for value in _listed(given)]
-    for name in given:
-        if name not in ("from", "to", "step"):
-            raise unknown(f"key in the range of {key}", name, ("from", "to", "step"))
-    try:
-        start, end, step = (
-            rational(_text({"step": 1, **given}[name])) for name in ("from", "to", "step")
-        )
-    except (KeyError, ValueError):
-        raise InputError(f"the range of {key} needs numbers for from and to") from None
-    if step <= 0 or end < start:
-        raise InputError(f"the range of {key} is empty: it needs from <= to and step > 0")
-    if (count := (end - start) // step + 1) > _MAX_AXIS:
-        raise InputError(f"the range of {key} has more than the limit of {_MAX_AXIS:,} values")
-    if start.denominator == step.denominator == 1:
-        return list(map(str, range(int(start), int(end // 1) + 1, int(step))))
-    return [str(Fraction(start + at * step)) for at in range(count)]
-
-
 class _FamilyGrid:
     def __init__(self, keys: Mapping[str, Any], files: JobFiles) -> None:
-        self._family = family = family_named(_text(keys["family"]))
-        texts = {key: _axis(key, given) for key, given in keys.items() if key != "family"}
-        for key, axis in texts.items():
-            if not axis:
-                raise InputError(f"{key} has no values")
+        self._family = family = family_named(value_text(checked_value(keys["family"])))
+        texts = {key: list(map(value_text, axis)) for key, axis in axes_of(keys).items()}
         self._defaults = family.parse({key: axis[0] for key, axis in texts.items()}, files.locate)
-        _check_cells(prod(map(len, texts.values())))
         self._axes = {
             key: [(text, family.parse_one(key, text, files.locate)) for text in axis]
             for key, axis in texts.items()
@@ -122,30 +89,39 @@ def _tables(keys: Mapping[str, Any], files: JobFiles) -> list[Source]:
         raise InputError(*error.explained(as_job_keys, keys_to_set)) from None
 
 
-def _check_cells(cells: int) -> None:
-    if cells > MAX_GRID_CELLS:
-        raise InputError(f"{cells:,} cells are more than the limit of {MAX_GRID_CELLS:,}")
-
-
-def _grid(keys: Mapping[str, Any], job: _Job, files: JobFiles) -> tuple[Sources, Settings]:
+def _grid(
+    keys: Mapping[str, Any], job: _Job, files: JobFiles, functions: Functions
+) -> tuple[Sources, Settings]:
     overrides = {key: keys.get(key, getattr(job, key)) for key in _Shared.model_fields}
-    shared = validated(_Shared, overrides)
     own = {key: value for key, value in keys.items() if key not in overrides}
+    if callable(family := own.get("family")):
+        check_no_clash(family, keys.keys() & {*overrides, "table"})
+    shared = validated(_Shared, overrides)
     noise = None if shared.noise is None else checked_noise(**dict(validated(_Noise, shared.noise)))
     settings = Settings.checked(shared.measures, shared.time_limit, shared.witnesses, noise)
     if ("family" in own) == ("table" in own):
         raise InputError(f"it needs either family or table, and has: {', '.join(own) or 'no key'}")
-    return _FamilyGrid(own, files) if "family" in own else _tables(own, files), settings
+    if "table" in own:
+        return _tables(own, files), settings
+    if callable(family):
+        built = BuiltTables.of(functions.family(family), axes_of(own, keep_floats=True))
+        files.send_instead(keys, built.as_bytes)
+        return built, settings
+    if files.sealed and str(family).startswith(BUILT):
+        return BuiltTables.in_file(files.locate(str(family))), settings
+    return _FamilyGrid(own, files), settings
 
 
 def grids_of(keys: Mapping[str, Any], files: JobFiles) -> list[tuple[Sources, Settings]]:
-    job, grids = validated(_Job, keys), []
-    for number, own in enumerate(job.grid, 1):
+    job, grids, functions = validated(_Job, keys), [], Functions()
+    for number, own in enumerate(
+        keys["grid"], 1
+    ):  # not pydantic's copies: `files` knows them by id
         try:
-            grids.append(_grid(own, job, files))
+            grids.append(_grid(own, job, files, functions))
         except InputError as error:
             raise InputError(f"grid {number}: {error.lines[0]}", *error.lines[1:]) from None
     if not grids:
         raise InputError("it has no [[grid]]")
-    _check_cells(sum(len(sources) for sources, _ in grids))
+    check_cells(sum(len(sources) for sources, _ in grids))
     return grids

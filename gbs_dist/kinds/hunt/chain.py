@@ -13,6 +13,7 @@ from gbs_dist.claims.objectives import DEPTH_OBJECTIVES
 from gbs_dist.errors import InputError, unknown
 from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.problem import Problem
+from gbs_dist.work import Document
 
 _MOST_ROWS, _MOST_TESTS = 256, 256
 _STEPS_A_CELL = 15
@@ -51,6 +52,10 @@ class Chain:
     @property
     def identity(self) -> str:
         return "hunt " + " ".join(map(str, astuple(self)))
+
+    @property
+    def membership(self) -> Document:
+        return {}
 
     def size(self) -> tuple[int, int]:
         return self.n, self.tests

@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import lru_cache
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +16,7 @@ from numpy.typing import NDArray
 
 from gbs_dist.errors import InputError, NoProblemError, unknown
 from gbs_dist.problem import Numbered, Origin, Problem, check_size
+from gbs_dist.sources.parameters import Value
 
 REQUIRED: Any = object()
 
@@ -67,6 +70,17 @@ class Family:
         except ValueError as error:
             raise InputError(f"{self.name}: {key}={text[:60]}: {error}") from None
 
+    def parameter_values(self, given: Mapping[str, str]) -> dict[str, Value]:
+        """What a result says of the parameters, defaults included. It reads no file."""
+        values: dict[str, Value] = {}
+        for key, parameter in self.parameters.items():
+            if key in given:
+                text = given[key]
+                values[key] = text if parameter.is_file else _value(parameter.parse, text)
+            elif parameter.default is not None:
+                values[key] = parameter.default
+        return values
+
     def problem(self, values: Mapping[str, Any]) -> Problem:
         check_size(*self.size(**values))
         built = self.build(**values)
@@ -74,6 +88,14 @@ class Family:
         facts = {key: Fraction(value) for key, value in {**numbers, **built.facts}.items()}
         problem = Problem.from_table(built.table, built.names, built.test_names)
         return replace(problem, origin=Origin(self.name, facts))
+
+
+@lru_cache(maxsize=4096)
+def _value(parse: Callable[[str], Any], text: str) -> Value:
+    """A number or truth value if it is one, and otherwise the text, as for the radius 1x3."""
+    if isinstance(parsed := parse(text), int | Fraction):
+        return parsed
+    return int(text) if text.isdecimal() else inf if text == "inf" else text
 
 
 def whole(least: int = 0, most: int = 10**9) -> Callable[[str], int]:

@@ -1,7 +1,7 @@
-"""A fraction that does not let a float's rounding decide a comparison.
+"""The numbers that a predicate sees. They raise an error where others would give a false answer.
 
 In Python, the float 4/3 is less than four thirds. A true conjecture that is written with it would
-get a counterexample.
+get a counterexample. So would one that took two equal intervals for two equal figures.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ from fractions import Fraction
 from math import isclose
 from typing import Any
 
+from gbs_dist.bounds import Bounds
 from gbs_dist.errors import InputError
 
 _BINARY = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
@@ -28,6 +29,27 @@ class Figure(Fraction):
 
     def __repr__(self) -> str:
         return f"Fraction({self.numerator}, {self.denominator})"
+
+
+class Unsettled(Bounds):
+    """A figure known only within bounds. What those leave open raises UndecidedError."""
+
+    __slots__ = ()
+
+    def __post_init__(self) -> None:
+        for side in ("lower", "upper"):
+            object.__setattr__(self, side, Figure(getattr(self, side)))
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Bounds):
+            return bool(self - other == 0)
+        return super().__eq__(other)
+
+    def __hash__(self) -> int:
+        return hash(self.value)  # or `in {3, 4}` would be false without a comparison
+
+    def __bool__(self) -> bool:
+        return self != 0
 
 
 def _comparing(plain: Callable[..., Any]) -> Callable[..., Any]:
