@@ -25,7 +25,8 @@ def files(folder):
 
 def reported(folder):
     page = gbs_dist.report(folder)[0].read_text()
-    return [row[:2] for row in json.loads(page.split('application/json">')[1].split("</")[0])]
+    data = json.loads(page.split('application/json">')[1].split("</")[0])
+    return [[source, data["texts"][n]] for source, n, *_ in data["rows"]]
 
 
 def test_while_an_edited_table_runs_the_report_shows_none_of_its_old_figures(tmp_path, monkeypatch):

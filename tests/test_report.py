@@ -22,7 +22,7 @@ def job(tmp_path_factory):
     (folder / "job.toml").write_text("""grid = [
         { table = "*.csv" },
         { family = "disjunction", d = [2, 4, 5], m = [2, 3] },
-        { family = "random", n = 900, tests = 300, time_limit = 0.3 },
+        { family = "random", n = [5, 900], tests = 300, time_limit = 0.3 },
     ]""")
     return gbs_dist.run(folder / "job.toml", folder / "out", workers=0)
 
@@ -31,31 +31,53 @@ class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
         self.links, self.scripts, self.text = [], 0, path.read_text()
+        self.plots = {}
         self.feed(self.text)
-        self.rows = json.loads(re.search(r'application/json">(.*?)</script>', self.text)[1])
+        self.rows = json.loads(re.search(r'application/json">(.*?)</script>', self.text)[1])["rows"]
 
     def handle_starttag(self, tag, attributes):
         self.scripts += tag == "script"
         self.links += [value for name, value in attributes if name in ("src", "href")]
+        if tag == "img":
+            image = dict(attributes)
+            self.plots[image["data-name"]] = base64.b64decode(image["src"].split(",")[1]).decode()
 
 
 def test_a_run_writes_a_page_that_stands_alone(job):
     page = Page(job.folder / "report.html")
-    assert page.scripts == 2 and all(link.startswith("data:") for link in page.links)
+    assert page.scripts == 2 and all(link.startswith(("data:", "#")) for link in page.links)
     assert [row[0] for row in page.rows] == [result.source for result in job.results()]
-    assert " to " in page.rows[-1][2] and "m is more than d" in page.text
-    depth, lemma, heat = (
-        base64.b64decode(link.partition(",")[2]).decode() for link in page.links[1:]
-    )
-    assert "proven range" in depth and "proven range" in lemma and "disjunction" in heat
+    assert "m is more than d" in page.text and "m=3" in page.plots["depth-disjunction"]
+    assert "proven range" in page.plots["depth-random"] and "proven range" in page.plots["lemma"]
+    assert {"slack-disjunction-by-d", "heat-disjunction"} < page.plots.keys()
 
 
 def test_plots_and_tables_for_a_paper(job, cli):
     status, out, _ = cli("report", job.folder, "--plots", "pdf", "--latex")
-    assert status == 0 and len(out.split()) == 5
-    assert (job.folder / "report-depth.pdf").read_bytes().startswith(b"%PDF")
+    assert status == 0 and len(out.split()) == 8
+    assert (job.folder / "report-depth-disjunction.pdf").read_bytes().startswith(b"%PDF")
     escaped = r"{\textless{}script\textgreater{}\$a\_1\$ \& 100\% \#\textbackslash{}input\{x\}.csv}"
     assert escaped in (job.folder / "report-table.tex").read_text()
+
+
+def test_another_x_axis(job, cli):
+    status, out, _ = cli("report", job.folder, "--plots", "svg", "--x", "d")
+    assert status == 0 and "report-depth-disjunction-by-d.svg" in out
+    assert "report-depth-random.svg" in out  # which has no d
+    status, _, error = cli("report", job.folder, "--x", "dd")
+    assert status == 2 and "did you mean 'd'" in error
+    with pytest.raises(InputError, match="choice of plots 'png'"):
+        gbs_dist.report(job.folder, plots="png")
+
+
+def test_past_the_most_lines_it_says_so_and_still_names_violations(tmp_path, monkeypatch):
+    monkeypatch.setattr("gbs_dist.output.report.MOST_LINES", 2)
+    grid = {"family": "thresholds", "n": [2, 3, 4, 100], "measures": "gbs"}
+    gbs_dist.run({"grid": [grid]}, tmp_path, workers=0)
+    page = Page(tmp_path / "report.html")
+    assert [row[0] for row in page.rows] == [f"thresholds:n={n}" for n in (2, 3, 100)]
+    assert "the first 2 results" in page.text
+    assert "only 2 of the job's 4 cells" in page.plots["depth-thresholds"]
 
 
 def test_a_job_that_is_still_running(job, tmp_path):
@@ -64,7 +86,7 @@ def test_a_job_that_is_still_running(job, tmp_path):
     )
     with Journal(tmp_path / "journal.msgpack"):  # as its run holds it
         page = Page(gbs_dist.report(tmp_path)[0])
-    assert "has not ended" in page.text and len(page.rows) == 7
+    assert "has not ended" in page.text and len(page.rows) == 8
 
 
 def test_without_matplotlib(job, monkeypatch):
@@ -79,7 +101,7 @@ def test_a_hunt_shows_its_tables(tmp_path):
     best = gbs_dist.run(hunt, tmp_path, workers=0).summary["found"][0]
     page = Page(tmp_path / "report.html").text
     assert (
-        f"<td>{best['found']}</td>" in page
+        f"<td><div>{best['found']}</div></td>" in page
         and "tie_gap is worst_max - worst_min" in page
         and 'class="yes"' in page
         and "Worse ones may exist" in page

@@ -8,20 +8,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import get_args
 
 from gbs_dist.api.folders import PathLike
 from gbs_dist.api.job_result import JobResult
-from gbs_dist.errors import InputError
+from gbs_dist.errors import InputError, unknown
 from gbs_dist.jobs.folder import JOURNAL, REPORT, SUMMARY, write_files
 from gbs_dist.jobs.job import Findings, Kind, Records
 from gbs_dist.jobs.ledger import Ledger
 from gbs_dist.jobs.listing import current_records
 from gbs_dist.jobs.write_up import figures_hash, write_report
 from gbs_dist.kinds import KINDS, USUAL_KIND
+from gbs_dist.output.plots import FileType, PlotRequest
 from gbs_dist.output.report import Report
 from gbs_dist.runtime.journal import read_records
 from gbs_dist.work import Document
+
+_OTHER_AXES = 60
 
 
 @contextmanager
@@ -48,15 +51,16 @@ def load(folder: PathLike) -> JobResult:
         return JobResult(folder, json.loads((folder / SUMMARY).read_bytes()))
 
 
-def _in_journal(folder: Path) -> tuple[Kind, Callable[[], Records]] | None:
-    """The current job, unless the folder's other files are up to date."""
+def _in_journal(folder: Path) -> tuple[Kind, Callable[[], Records], Document] | None:
+    """The current job and its settings, unless the folder's other files are up to date."""
     journal, summary = folder / JOURNAL, folder / SUMMARY
     if summary.exists() and not journal.exists():
         return None
     if (ledger := Ledger(read_records(journal))).job:
         ended = ledger.job.get("ended") and summary.exists()
         records = partial(current_records, journal, ledger)
-        return None if ended else (KINDS[ledger.job["job"]], records)
+        settings = ledger.job.get("settings", {})
+        return None if ended else (KINDS[ledger.job["job"]], records, settings)
     # The first release did not list a job's cells. A label's latest record is the best guess.
     if summary.exists() and os.path.getmtime(summary) >= os.path.getmtime(journal):
         return None
@@ -67,16 +71,19 @@ def _in_journal(folder: Path) -> tuple[Kind, Callable[[], Records]] | None:
         if label := label or record.get("source"):
             kind, latest = owner, latest if owner is kind else {}
             latest[label] = record
-    return kind, latest.items
+    return kind, latest.items, {}
 
 
 def report(
-    folder: PathLike, *, plots: Literal["svg", "pdf"] | None = None, latex: bool = False
+    folder: PathLike, *, plots: FileType | None = None, latex: bool = False, x: str | None = None
 ) -> list[Path]:
     """Write report.html for a job, also one that is still running. Returns the files written.
 
-    `plots` also saves each plot by itself, and `latex` the table.
+    `plots` also saves each plot by itself, and `latex` the table. `x` is a parameter to plot
+    against, in the families where it varies; the default is the number of hypotheses.
     """
+    if plots is not None and plots not in get_args(FileType):
+        raise unknown("choice of plots", str(plots), get_args(FileType))
     folder = Path(folder)
     page = Report(folder.resolve().name)
     with _using(folder):
@@ -85,14 +92,16 @@ def report(
 
         def findings() -> Findings:
             if running:
-                return kind.findings(running[1](), folder, 0)
+                return kind.findings(running[1](), folder, 0).with_settings(running[2])
             return Findings((job := load(folder)).results(), job.summary.copy)
 
         for result in (found := findings()).results:
             page.add(result)
         summary = found.summary()
-        write_report(folder, kind, page, summary, findings().results, bool(running))
-        drawn = kind.plots(page.lines, plots) if plots else []
+        if x is not None and x not in (choices := kind.x_axes(page.lines)):
+            raise unknown("x axis", str(x), choices)
+        write_report(folder, kind, page, summary, findings().results, bool(running), x, _OTHER_AXES)
+        drawn = kind.plots(page.lines, PlotRequest(plots, x, page.caveat(summary))) if plots else []
         files = {f"report-{plot.name}.{plots}": plot.data for plot in drawn}
         files |= {"report-table.tex": page.latex().encode()} if latex else {}
         write_files(folder, files, figures_hash(page, summary))

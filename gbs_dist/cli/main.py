@@ -171,9 +171,13 @@ def report(
         Literal["svg", "pdf"] | None, Option(help="Also save each plot by itself.")
     ] = None,
     latex: Annotated[bool, Option("--latex", help="Also save the table for LaTeX.")] = False,
+    x: Annotated[
+        str | None,
+        Option("--x", metavar="PARAMETER", help="Plot against this, not the number of hypotheses."),
+    ] = None,
 ) -> None:
     """Write a job's results as one HTML file that opens offline."""
-    for path in gbs_dist.report(folder, plots=plots, latex=latex):
+    for path in gbs_dist.report(folder, plots=plots, latex=latex, x=x):
         results_screen().say(str(path))
 
 

@@ -18,8 +18,10 @@ from gbs_dist.jobs.files import JobFiles
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.jobs.tally import Tally
 from gbs_dist.measures.catalog import resolve
+from gbs_dist.output.lines import Line
 from gbs_dist.output.notebook import Result
-from gbs_dist.output.overview import Line, Plot, Section, counts_in_words
+from gbs_dist.output.overview import Section, counts_in_words
+from gbs_dist.output.plots import Plot, PlotRequest
 from gbs_dist.sources.source import Source
 from gbs_dist.verify.table import expect
 from gbs_dist.work import Cell, Document
@@ -89,7 +91,11 @@ class Kind(ABC):
         """Its own part of the report, and of what a terminal or notebook shows."""
         return []
 
-    def plots(self, lines: Sequence[Line], file_type: str) -> list[Plot]:
+    def x_axes(self, lines: Sequence[Line]) -> list[str]:
+        """What its plots can be drawn against."""
+        return []
+
+    def plots(self, lines: Sequence[Line], request: PlotRequest) -> list[Plot]:
         return []
 
     def ask(

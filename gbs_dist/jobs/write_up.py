@@ -22,9 +22,11 @@ from gbs_dist.jobs.folder import (
 from gbs_dist.jobs.job import Findings, Kind
 from gbs_dist.jobs.tally import csv_header, csv_row
 from gbs_dist.output.notebook import Result
-from gbs_dist.output.overview import Plot
+from gbs_dist.output.plots import Plot, PlotRequest
 from gbs_dist.output.report import Report
 from gbs_dist.work import Document
+
+_AXES_AFTER_A_RUN = 6  # each takes a moment to draw, and the user is waiting for the run's end
 
 
 def read_results(folder: Path) -> Iterator[Result]:
@@ -34,7 +36,7 @@ def read_results(folder: Path) -> Iterator[Result]:
 
 
 def figures_hash(report: Report, summary: Document) -> str:
-    shown = ascii((report.lines, summary["kind"], summary["exact"], summary["cells"]))
+    shown = ascii((report.digest.hexdigest(), summary["kind"], summary["exact"], summary["cells"]))
     return hashlib.sha256(shown.encode()).hexdigest()
 
 
@@ -45,10 +47,12 @@ def write_report(
     summary: Document,
     results: Iterable[Result],
     running: bool,
+    x: str | None = None,
+    other_axes: int = _AXES_AFTER_A_RUN,
 ) -> None:
     plots: list[Plot] | None = None  # if they cannot be drawn
     with suppress(InputError):
-        plots = kind.plots(report.lines, "svg")
+        plots = kind.plots(report.lines, PlotRequest(None, x, report.caveat(summary), other_axes))
     headline = kind.headline(summary | {"resumed": 0})
     told = summary | {"skipped": kind.skipped(summary)}
     with replacing(folder, REPORT) as file:

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from gbs_dist.bounds import Bounds, parse_rational
+from gbs_dist.bounds import Bounds
 from gbs_dist.claims import CLAIMS, shown_findings
 from gbs_dist.claims.claim import VERDICTS
 from gbs_dist.measures.catalog import MEASURES
+from gbs_dist.output.figures import Span, span_of
 from gbs_dist.result import StoredResult
 from gbs_dist.text import counted, figure, with_decimal
 from gbs_dist.work import Document
 
-THEOREMS = ("ml-theorem-3.2", "nowak-theorem-2")  # whose bounds on worst_max get a column
 TIGHT = "For a bound on depth, tight means only that one more question would break it."
 _FIRST_RESULTS = 40
 _FIRST_COLUMNS = ("worst_max", "worst_min", "average_max", "beta", "beta_star")
@@ -27,52 +26,6 @@ class Section(NamedTuple):
     headers: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
     tables: Sequence[str] = ()  # if each row's last cell names a table: its rows, in 0 and 1
-
-
-class Plot(NamedTuple):
-    name: str
-    title: str
-    caption: str
-    data: bytes
-
-
-class Line(NamedTuple):
-    """Figures stay text, since a large grid repeats few of them."""
-
-    source: str
-    n: int
-    tests: int
-    figures: dict[str, tuple[str, str]]
-    theorems: tuple[str, ...]  # "" where one was not judged
-
-    @classmethod
-    def of(cls, result: StoredResult) -> Line:
-        stored, claims = result.document["measures"].items(), result.document["claims"]
-        figures = {
-            name: (one["lower"], one["upper"]) for name, one in stored if isinstance(one, dict)
-        }
-        theorems = tuple(
-            claims[name]["stated"]["upper"] if name in claims else "" for name in THEOREMS
-        )
-        return cls(result.source, result.n, result.document["tests"], figures, theorems)
-
-    def text(self, measure: str) -> str:
-        return _figure_text(*self.figures[measure]) if measure in self.figures else ""
-
-    def ends(self, measure: str) -> tuple[float, float]:
-        """For drawing only."""
-        lower, upper = self.figures[measure]
-        return as_float(lower), as_float(upper)
-
-
-@lru_cache(maxsize=1 << 16)
-def as_float(text: str) -> float:
-    return float("inf") if text == "inf" else float(parse_rational(text))
-
-
-@lru_cache(maxsize=1 << 16)
-def _figure_text(lower: str, upper: str) -> str:
-    return figure(Bounds(parse_rational(lower), parse_rational(upper)))
 
 
 def counts_in_words(summary: Document, *unit: str) -> str:
@@ -141,12 +94,12 @@ def erratum_mark(claim: str, violated: bool) -> str:
 
 def _comparison(finding: Document) -> str:
     """What a claim states for one problem, beside what was computed."""
-    lower, upper = finding["stated"]["lower"], finding["stated"]["upper"]
-    if upper != "inf":
-        stated = figure(Bounds.from_dict(finding["stated"]))
-    else:
-        stated = "infinity" if lower == upper else f"{lower} or more"
-    if (unrounded := finding.get("unrounded")) is not None:
-        stated += f" ({unrounded:.2f} unrounded)"
-    computed = figure(Bounds.from_dict(finding["computed"]))
-    return f"{finding['figure']} {finding['relation']} {stated}; it is {computed}"
+    stated = statement(
+        finding["figure"], finding["relation"], span_of(finding["stated"]), finding.get("unrounded")
+    )
+    return f"{stated}; it is {span_of(finding['computed']).text}"
+
+
+def statement(name: str, relation: str, stated: Span, unrounded: float | None) -> str:
+    exactly = "" if unrounded is None else f" ({unrounded:.2f} unrounded)"
+    return f"{name} {relation} {stated.text}{exactly}"

@@ -94,7 +94,7 @@ def _check_parameters(result: StoredResult) -> None:
         agree = family == result.source.partition(":")[0] and values == parameters_in(result.source)
     else:
         agree = result.source == family_label(family, values)
-    expect(agree, "the family or its parameters are not those that it names")
+    expect(agree, "the parameters are not this family's")
 
 
 def check_family(report: Verification, result: StoredResult) -> None:

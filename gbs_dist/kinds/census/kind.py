@@ -71,7 +71,7 @@ class Census(Kind):
         return counts_in_words(summary, "class", "classes")
 
     def skipped(self, summary: Document) -> list[Document]:
-        return []  # its first section explains them
+        return []  # a section of its own explains them
 
     def sections(self, summary: Document, results: Iterable[Result]) -> list[Section]:
         return sections(summary)

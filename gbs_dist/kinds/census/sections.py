@@ -2,21 +2,48 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from gbs_dist.claims import WITHDRAWN
 from gbs_dist.claims.objectives import DEPTH_OBJECTIVES
 from gbs_dist.output.overview import Section, erratum_mark
 from gbs_dist.text import counted
 from gbs_dist.work import Document
 
+_COUNTED = {
+    "tests": "every set of distinct rows over that many tests. Sets that differ only in the order "
+    "of the tests form a class",
+    "hypotheses": "every set of distinct tests over that many hypotheses. Sets that differ only in "
+    "the order of the rows form a class",
+}
+_RESULTS = "Only the tables that it names have results of their own."
+_FIRST_SKIPPED = 5
+
 
 def _coverage(summary: Document) -> str:
     fixed = "tests" if "tests" in summary else "hypotheses"
-    scope = f"The census of {fixed} = {summary[fixed]}"
+    scope = f"The census of {fixed} = {summary[fixed]} takes {_COUNTED[fixed]}, which counts once."
     if not summary["complete"]:
-        return f"{scope} is not complete: its findings are only those of the classes so far."
+        return f"{scope} It is not complete: its findings are only those of the classes so far."
     return (
-        f"{scope} is complete: it has the {counted(summary['classes'], 'class', 'classes')} that "
-        f"Burnside's lemma gives, and they hold all {summary['sets']:,} sets."
+        f"{scope} It is complete: it has the {counted(summary['classes'], 'class', 'classes')} "
+        f"that Burnside's lemma gives, and they hold all {summary['sets']:,} sets."
+    )
+
+
+def _skipped(skipped: Sequence[Document]) -> Section:
+    reasons = " or ".join(dict.fromkeys(one["reason"] for one in skipped))
+    why = (
+        "With fewer than two rows, there is nothing to search for."
+        if "fewer" in reasons
+        else "Such rows would merge, which leaves a problem that a smaller census has."
+    )
+    return Section(
+        "Skipped classes",
+        f"{counted(len(skipped), 'class is', 'classes are')} skipped, for having {reasons}. {why} "
+        "They count towards the total, but have no figures or verdicts. summary.json lists all.",
+        ("the rows of a skipped class", "sets"),
+        [(one["source"], f"{one['sets']:,}") for one in skipped[:_FIRST_SKIPPED]],
     )
 
 
@@ -64,12 +91,7 @@ def sections(summary: Document) -> list[Section]:
             [],
         ),
     ]
-    skipped = "".join(
-        f" {counted(len(summary['skipped']), 'class is', 'classes are')} skipped, since a table "
-        f"with {first['reason']} is no problem. summary.json lists them."
-        for first in summary["skipped"][:1]
-    )
     return [
-        Section("What was counted", _coverage(summary) + skipped),
-        *(one for one in listed if one.rows),
+        Section("What was counted", f"{_coverage(summary)} {_RESULTS}"),
+        *(one for one in (*listed, _skipped(summary["skipped"])) if one.rows),
     ]

@@ -7,21 +7,18 @@ from typing import Any
 from pydantic import Field
 
 from gbs_dist.bounds import parse_rational
-from gbs_dist.claims.objectives import DEPTH_OBJECTIVES
 from gbs_dist.errors import InputError
 from gbs_dist.jobs.files import JobFiles
 from gbs_dist.jobs.job import Findings, Keys, Kind, Records, Sources, validated
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.kinds.hunt.chain import Chain
+from gbs_dist.kinds.hunt.sections import MOST_SHOWN, sections
 from gbs_dist.output.notebook import Result
 from gbs_dist.output.overview import Section
 from gbs_dist.problem import csv_text, digit_rows
 from gbs_dist.sources.families.family import share
 from gbs_dist.sources.source import Source
-from gbs_dist.text import counted
 from gbs_dist.work import Cell, Document
-
-_MOST_SHOWN = 10
 
 
 class _Keys(Keys):
@@ -54,6 +51,11 @@ class Hunt(Kind):
         ]
         return [(chains, Settings.checked(None, None, "all"))]
 
+    def settings(self, keys: Mapping[str, Any]) -> Document:
+        hunt = validated(_Keys, keys)
+        texts = {"c": str(hunt.c), "alpha": str(hunt.alpha), "seed": str(hunt.seed)}
+        return dict(hunt) | texts | {"chains": min(hunt.chains, hunt.evaluations)}
+
     def cell(self, source: Source, settings: Settings, index: int, saved: Document) -> Cell:
         from gbs_dist.kinds.hunt.annealing import ChainCell  # noqa: PLC0415 (it loads numba)
 
@@ -80,21 +82,6 @@ class Hunt(Kind):
         return Findings(results(), summary, tables.copy)
 
     def sections(self, summary: Document, results: Iterable[Result]) -> list[Section]:
-        found, title = summary["found"][:_MOST_SHOWN], "The worst tables found"
-        if not found:
-            return [Section(title, "None has the c and alpha that the hunt was held to.")]
-        shown = {one["table"] for one in found}
+        shown = {one["table"] for one in summary["found"][:MOST_SHOWN]}
         rows = {one.source: digit_rows(one.problem()) for one in results if one.source in shown}
-        objective = found[0]["objective"]
-        evaluated = counted(sum(one["evaluated"] for one in summary["found"]), "table")
-        meaning = DEPTH_OBJECTIVES.get(objective, "that claim's computed value over its stated one")
-        return [
-            Section(
-                title,
-                f"{objective} is {meaning}. These are the worst among {evaluated}. "
-                "Worse ones may exist.",
-                (objective, "n", "tests", "table"),
-                [tuple(str(one[key]) for key in ("found", "n", "tests", "table")) for one in found],
-                [rows[one["table"]] for one in found],
-            )
-        ]
+        return sections(summary, rows)
