@@ -97,18 +97,19 @@ class FamilyCells:
         steps = {name: self._steps_of_n(name) for name in self.varying if name != "seed"}
         return max(steps, key=steps.__getitem__) if any(steps.values()) else None
 
-    def _can_be_told_apart(self, names: Sequence[str]) -> bool:
+    def _can_be_told_apart(self, names: Sequence[str], pooled: Sequence[str]) -> bool:
         settings = set(self._settings(names))
         if len(settings) <= MOST_IN_LEGEND:
             return True
-        if len(names) > 1 or names[0] == "seed" or len(settings) > _MOST_ON_A_SCALE:
+        # On a scale all marks have one shape. Without lines to follow, they would hide each other.
+        if pooled or len(names) > 1 or names[0] == "seed" or len(settings) > _MOST_ON_A_SCALE:
             return False
         return all(is_finite(value) for (value,) in settings)
 
     def series(self, x: str) -> Series:
         along = self._drives_n() if x == HYPOTHESES else self.axes[x]
-        names, pooled = [name for name in self.varying if name != along], []
-        while not self._can_be_told_apart(names):
+        names, pooled = [name for name in self.varying if name != along], list[str]()
+        while not self._can_be_told_apart(names, pooled):
             pooled.append(names.pop(-1 if names[-1] == "seed" else 0))
         names.sort(key=list(self.values).index)
         cells = defaultdict(list)
