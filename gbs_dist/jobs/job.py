@@ -12,12 +12,16 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from gbs_dist.errors import InputError, unknown
+from gbs_dist.jobs.conjectures.asking import Conjecture, Predicate
+from gbs_dist.jobs.conjectures.results import ask_about_results
 from gbs_dist.jobs.files import JobFiles
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.jobs.tally import Tally
 from gbs_dist.measures.catalog import resolve
+from gbs_dist.output.lines import Line
 from gbs_dist.output.notebook import Result
-from gbs_dist.output.overview import Line, Plot, Section, counts_in_words
+from gbs_dist.output.overview import Section, counts_in_words
+from gbs_dist.output.plots import Plot, PlotRequest
 from gbs_dist.sources.source import Source
 from gbs_dist.verify.table import expect
 from gbs_dist.work import Cell, Document
@@ -38,6 +42,10 @@ class Findings(NamedTuple):
     summary: Callable[[], Document]  # to be called after the last result
     files: Callable[[], Mapping[str, str]] = dict  # likewise: the kind's own, by name
 
+    def with_settings(self, settings: Document) -> Findings:
+        added = {"settings": settings} if settings else {}
+        return self._replace(summary=lambda: self.summary() | added)
+
 
 class Kind(ABC):
     """By default, each cell gives one result, and the summary counts them."""
@@ -48,6 +56,10 @@ class Kind(ABC):
     @abstractmethod
     def sources(self, keys: Mapping[str, Any], files: JobFiles) -> list[tuple[Sources, Settings]]:
         """The cells that a job file's keys ask for."""
+
+    def settings(self, keys: Mapping[str, Any]) -> Document:
+        """What the summary should say of a job's keys."""
+        return {}
 
     def cell(self, source: Source, settings: Settings, index: int, saved: Document) -> Cell:
         from gbs_dist.jobs.analysis import ProblemCell  # noqa: PLC0415 (it loads numba)
@@ -79,8 +91,23 @@ class Kind(ABC):
         """Its own part of the report, and of what a terminal or notebook shows."""
         return []
 
-    def plots(self, lines: Sequence[Line], file_type: str) -> list[Plot]:
+    def x_axes(self, lines: Sequence[Line]) -> list[str]:
+        """What its plots can be drawn against."""
         return []
+
+    def plots(self, lines: Sequence[Line], request: PlotRequest) -> list[Plot]:
+        return []
+
+    def ask(
+        self,
+        predicate: Predicate,
+        folder: Path,
+        summary: Document,
+        results: Iterable[Result],
+        memory: int,
+    ) -> Conjecture:
+        """Ask a user's predicate about every problem of a job that has ended."""
+        return ask_about_results(predicate, results, summary)
 
     def distribution(self, folder: Path) -> Iterator[dict[str, Any]]:
         raise InputError(f"only a census has a distribution, not a {self.name}")
@@ -110,6 +137,7 @@ class Job:
     groups: Sequence[tuple[Sources, Settings]]
     keys: dict[str, Any]  # as given
     files: JobFiles
+    settings: Document  # for its summary
 
     @property
     def measures(self) -> tuple[str, ...]:
