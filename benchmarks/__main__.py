@@ -3,7 +3,7 @@
 import sys
 
 import gbs_dist
-from benchmarks import census, greed, peers, releases, scaling, sizes
+from benchmarks import census, greed, intervals, peers, releases, scaling, sizes
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -19,6 +19,7 @@ BENCHMARKS = {
         sizes.commands,
         sizes.stages,
         sizes.reach,
+        intervals.intervals,
         sizes.large_grid,
         scaling.two_workers,
         scaling.tiny_cells,

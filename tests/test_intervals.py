@@ -18,14 +18,14 @@ from gbs_dist.engine.trees import local_floors
 from gbs_dist.engine.trees.engine import TreeEngine
 from gbs_dist.engine.trees.extremes import Extremes
 from gbs_dist.engine.trees.plain_rules import PlainRules
-from gbs_dist.engine.trees.techniques import Technique
+from gbs_dist.engine.trees.techniques import EVERY_TECHNIQUE, Technique
 from gbs_dist.measures.catalog import resolve
 from gbs_dist.measures.depths.known import LEAST_ROWS_FOR_BOUNDS, WINDOWS
 from gbs_dist.measures.measure import Context
 from gbs_dist.measures.measuring import Measuring
 
 
-def engine_of(problem, techniques=~Technique(0)):
+def engine_of(problem, techniques=EVERY_TECHNIQUE):
     table = tables.distinct_tests(problem.packed, problem.tests)
     return TreeEngine(table, PlainRules(), MEMORY, techniques)
 
@@ -75,7 +75,7 @@ def test_even_sets_save_nodes_and_change_nothing(seed):
     problem = build(f"random:n={14 + seed},tests=60,seed={seed}")
     assert Fours(problem.packed).advance(1 << 40)
     found = []
-    for techniques in (~Technique(0), ~Technique.EVEN_SETS):
+    for techniques in (EVERY_TECHNIQUE, ~Technique.EVEN_SETS):
         engine = engine_of(problem, techniques)
         engine.raise_floors(np.minimum(2, np.arange(problem.n + 1) // 2))
         engine.start(Extremes(), np.arange(problem.n))
