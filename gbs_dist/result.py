@@ -17,6 +17,7 @@ from gbs_dist.problem import Problem
 from gbs_dist.work import Document
 
 FORMAT = 1
+FORMAT_WITH_RULES = 2  # of a result whose problem is not plain
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,6 +34,16 @@ class StoredResult:
     def n(self) -> int:
         """The number of hypotheses, after equal rows have merged."""
         return int(self.document["n"])
+
+    @property
+    def rules(self) -> list[str]:
+        """Those that widen the problem, such as "weights". Empty if it is plain."""
+        return list(self.document.get("rules", ()))
+
+    @property
+    def inseparable(self) -> list[tuple[str, str]]:
+        """Pairs with different labels that no test tells apart for certain: the first 1,000."""
+        return [(a, b) for a, b in self.document.get("inseparable", ())]
 
     @cached_property
     def measures(self) -> dict[str, Bounds]:
@@ -97,7 +108,8 @@ class StoredResult:
             raise InputError("the result holds no table: it was made with witnesses = none")
         packed = np.frombuffer(zlib.decompress(base64.b64decode(stored["cells"])), np.uint8)
         names = tuple((name,) for name in stored["hypotheses"])
-        return Problem(packed.reshape(self.n, -1).copy(), tests, names, tuple(stored["tests"]))
+        problem = Problem(packed.reshape(self.n, -1).copy(), tests, names, tuple(stored["tests"]))
+        return problem.with_stored_rules(stored.get("rules", {}))
 
     def __getitem__(self, measure: str) -> Bounds:
         if measure not in self.measures:

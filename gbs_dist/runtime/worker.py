@@ -67,6 +67,8 @@ class Setup:
 def _failure(error: Exception) -> Failed:
     if isinstance(error, InputError):
         return Failed(str(error))
+    if isinstance(error, MemoryError):
+        return Failed("out of memory: lower --memory or --workers")
     place = traceback.extract_tb(error.__traceback__)[-1]
     return Failed(f"{type(error).__name__} in {place.name}: {error}")
 

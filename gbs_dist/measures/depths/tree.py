@@ -71,13 +71,13 @@ class Tree:
     def _path(self, naming: Naming, end: int) -> list[Document]:
         problem, steps, row = naming.problem, [], int(self.nodes[end, ROW])
         rows = np.arange(problem.n)
-        yes = problem.yes_counts(rows)
+        yes = problem.column_sums(rows)
         for test in self.nodes[self.ancestors(end), TEST].tolist():
             answer, unevenness = problem.answer(row, test), abs(2 * yes - len(rows))
             sides = problem.divide(rows, test)
             rows, gone = sides[answer], sides[not answer]
             fewer = len(gone) < len(rows)
-            yes = yes - problem.yes_counts(gone) if fewer else problem.yes_counts(rows)
+            yes = yes - problem.column_sums(gone) if fewer else problem.column_sums(rows)
             tied = int(np.count_nonzero(unevenness == unevenness[test])) - 1
             steps.append(
                 {

@@ -49,7 +49,7 @@ class NoisyGBS:
         self._start = self._step(np.arange(problem.n), 0)
 
     def _step(self, rows: NDArray[np.intp], depth: int) -> _Step:
-        unevenness = abs(2 * self._problem.yes_counts(rows) - len(rows))
+        unevenness = abs(2 * self._problem.column_sums(rows) - len(rows))
         choices = [*self._ties[depth : depth + 1], int(unevenness.argmin())]
         return _Step(rows, min(choices, key=unevenness.__getitem__), {})
 
