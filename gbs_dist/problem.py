@@ -24,6 +24,7 @@ from gbs_dist.rules import (
     checked_min_split,
     fitted,
     positive,
+    whole_numbers,
 )
 
 MAX_ROWS = 1_000_000
@@ -82,6 +83,10 @@ def _distinct(names: Iterable[str]) -> tuple[str, ...]:
         else:
             repeats[name] = 1
     return tuple(listed)
+
+
+def _whole(amounts: Sequence[Fraction] | None, count: int) -> NDArray[np.int64]:
+    return np.array(whole_numbers(amounts), np.int64) if amounts else np.ones(count, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -232,6 +237,20 @@ class Problem:
             Rule.LOOSE_GREED: self.min_split is not None,
         }
         return Rule(sum(rule.value for rule in Rule if applies[rule]))
+
+    @cached_property
+    def whole_weights(self) -> NDArray[np.int64]:
+        """In proportion to the weights."""
+        return _whole(self.weights, self.n)
+
+    @cached_property
+    def whole_costs(self) -> NDArray[np.int64]:
+        """As multiples of `cost_unit`."""
+        return _whole(self.costs, self.tests)
+
+    @property
+    def cost_unit(self) -> Fraction:
+        return self.costs[0] / int(self.whole_costs[0]) if self.costs else Fraction(1)
 
     @cached_property
     def first_columns(self) -> NDArray[np.int64]:

@@ -6,14 +6,13 @@ from collections.abc import Callable, Sequence
 from enum import Flag, auto
 from fractions import Fraction
 from math import gcd, lcm
-from typing import NamedTuple
 
 from gbs_dist.errors import InputError
 
 YES_NO = ("no", "yes")
 MAX_ANSWERS = 256  # of one test
 MAX_WHOLE = 1 << 30  # all the weights, or the costs of one path, as whole numbers
-_MOST_DENOMINATOR = 10**40
+_MOST_DIGITS = 10**400  # of a numerator or a denominator
 
 
 class Rule(Flag):
@@ -30,23 +29,19 @@ class Rule(Flag):
 
 
 PLAIN = Rule(0)
+EVERY_RULE = ~PLAIN
 NOT_YES_NO = Rule.SEVERAL_ANSWERS | Rule.OPEN_CELLS
 
 
-class WholeNumbers(NamedTuple):
-    numbers: list[int]
-    unit: Fraction
-
-
-def whole_numbers(amounts: Sequence[Fraction]) -> WholeNumbers | None:
+def whole_numbers(amounts: Sequence[Fraction]) -> list[int] | None:
     """The amounts as multiples of their greatest common unit. None if that is far too small."""
     denominator = 1
     for one in {amount.denominator for amount in amounts}:
-        if (denominator := lcm(denominator, one)) > _MOST_DENOMINATOR:
+        if (denominator := lcm(denominator, one)) > _MOST_DIGITS**2:
             return None
     numbers = [one.numerator * (denominator // one.denominator) for one in amounts]
     common = gcd(*numbers)
-    return WholeNumbers([one // common for one in numbers], Fraction(common, denominator))
+    return [one // common for one in numbers]
 
 
 def fitted(
@@ -57,7 +52,7 @@ def fitted(
     >>> fitted([Fraction(1, 3), Fraction("0.1234567891")], "Weights")[1]
     ('Weights were rounded to multiples of 1e-9, and none to 0. All figures are for those.',)
     """
-    if (whole := whole_numbers(amounts)) and load(whole.numbers) <= MAX_WHOLE:
+    if (whole := whole_numbers(amounts)) and load(whole) <= MAX_WHOLE:
         return tuple(amounts), ()
     largest = max(amounts)
     power = len(str(largest.numerator)) - len(str(largest.denominator)) - 11
@@ -75,7 +70,7 @@ def positive(amounts: Sequence[Fraction], count: int, what: str) -> Sequence[Fra
         raise InputError(f"there are {len(amounts):,} {what}s, where {count:,} are needed")
     if (least := min(amounts)) <= 0:
         raise InputError(f"a {what} must be positive, not {least}")
-    if max(max(one.numerator, one.denominator) for one in amounts) > _MOST_DENOMINATOR**8:
+    if max(max(one.numerator, one.denominator) for one in amounts) > _MOST_DIGITS:
         raise InputError(f"a {what} has too many digits")
     return amounts
 

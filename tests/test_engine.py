@@ -193,8 +193,9 @@ def run_python(code, **environment):
 
 def test_a_new_process_compiles_nothing_and_loads_everything_before_it_searches():
     gbs_dist.analyze("thresholds:n=4")
+    gbs_dist.analyze(Problem.from_table(np.eye(3, dtype=bool), labels="aab"))
     code = """
-import gc, numba, gbs_dist
+import gc, numba, numpy, gbs_dist
 from gbs_dist.engine.kernel_cache import on_compile
 from gbs_dist.measures.loading import load_kernels
 def signatures():
@@ -202,12 +203,15 @@ def signatures():
             if isinstance(one, numba.core.registry.CPUDispatcher) and "nogil" in one.targetoptions]
 with on_compile(lambda: print("compiled")):
     load_kernels()
+    load_kernels(is_plain=False)
     before = signatures()
     gbs_dist.analyze("linear:d=5,r=3", workers=0)
     gbs_dist.analyze("random:n=150,tests=70", "gbs,c,depth_by_hypothesis", workers=0)
+    table = numpy.random.default_rng(0).random((90, 20)) < 0.3
+    gbs_dist.analyze(gbs_dist.Problem.from_table(table, costs=range(1, 21)), "gbs,optimal")
 print(set(before), signatures() == before)
 """
-    assert run_python(code) == "{1, 2} True\n"
+    assert run_python(code) == "{1, 2, 4} True\n"
 
 
 def test_with_bounds_checks_on():

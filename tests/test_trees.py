@@ -121,7 +121,7 @@ def test_the_shallowest_and_very_deep_trees(n, kind):
 
 
 def test_a_tree_that_the_time_limit_cuts_off():
-    with pytest.raises(InputError, match="--policy first"):
+    with pytest.raises(InputError, match="policy first"):
         gbs_dist.tree("random:n=900,tests=300", "worst", time_limit=0.2)
 
 

@@ -153,7 +153,9 @@ def solve(
     source = build_source(given, reading)
     endings: list[Ending] = []
     with Progress(progress) as display:
-        setup = prepare(partial(load_kernels, settings.measures), memory, staffing, display)
+        rules = source.problem.rules
+        load = partial(load_kernels, settings.offered(rules)[0], is_plain=not rules)
+        setup = prepare(load, memory, staffing, display)
         scheduler = Scheduler((), lambda _, ending: endings.append(ending), setup.memory)
         analysis = scheduler.adopt(ProblemCell(source, settings))
         assert isinstance(analysis, Analysis)

@@ -21,20 +21,23 @@ def information_bound(kind: str, n: int) -> Fraction:
 
 
 def _ratio(figure: Bounds, least: Bounds) -> Bounds:
-    if least.lower == 0:  # one hypothesis, and no question
+    if least.upper == 0:  # no question is needed
         return Bounds.of(1)
     return Bounds(max(Fraction(1), figure.lower / least.upper), figure.upper / least.lower)
 
 
-def ratios(n: int, figures: Mapping[str, Bounds]) -> Document:
+def ratios(n: int | None, figures: Mapping[str, Bounds]) -> Document:
+    """Without `n`, there is no information bound."""
     found = {}
     for name, kind in _DEPTHS.items():
         bases = {
             "optimum": figures.get(f"optimal_{kind}"),
-            "information": Bounds.of(information_bound(kind, n)),
+            "information": Bounds.of(information_bound(kind, n)) if n else None,
         }
         if name in figures:
             found[name] = {
-                to: _ratio(figures[name], base).to_dict() for to, base in bases.items() if base
+                to: _ratio(figures[name], base).to_dict()
+                for to, base in bases.items()
+                if base and (base.lower or base.exact)
             }
     return found

@@ -11,10 +11,13 @@ from gbs_dist.bounds import Bounds, rational_text
 from gbs_dist.claims import judge
 from gbs_dist.claims.ratios import ratios
 from gbs_dist.jobs.settings import Settings
+from gbs_dist.measures.catalog import MEASURES
+from gbs_dist.measures.loading import load_kernels
 from gbs_dist.measures.measure import Context
 from gbs_dist.measures.measuring import Measuring
 from gbs_dist.problem import Origin, Problem
-from gbs_dist.result import FORMAT, StoredResult
+from gbs_dist.result import FORMAT, FORMAT_WITH_RULES, StoredResult
+from gbs_dist.separation import separation_of
 from gbs_dist.sources.source import Source
 from gbs_dist.work import Budget, Document, Reducer, drive
 
@@ -34,7 +37,10 @@ class ProblemCell:
     def open(self) -> Reducer:
         problem = self.source.build()
         saved = self.saved if self.saved.get("sha256") == problem.digest else {}
-        return Analysis(self.source.label, problem, self.settings, saved)
+        analysis = Analysis(self.source.label, problem, self.settings, saved)
+        if problem.rules:  # a worker has loaded only the kernels of plain rules
+            load_kernels(analysis.context.measures, is_plain=False)
+        return analysis
 
 
 class Analysis(Measuring):
@@ -48,7 +54,8 @@ class Analysis(Measuring):
             saved.get("seconds", 0),
         )
         left = limit and limit - self._earlier_seconds
-        wanted = settings.measures, settings.witnesses
+        measures, self._not_offered = settings.offered(problem.rules)
+        wanted = measures, settings.witnesses
         super().__init__(
             Context(problem, *wanted, left, settings.refines_tree, settings.tree_seed, saved)
         )
@@ -68,6 +75,8 @@ class Analysis(Measuring):
         problem, figures = self.context.problem, self.figures()
         noisy = self._noisy(figures)
         judged = figures | StoredResult(noisy).noisy_figures
+        if problem.rules:  # the claims about depth are about the papers' GBS
+            judged = {name: judged[name] for name in judged if MEASURES[name].unit != "questions"}
         if not (stopped or all(figure.exact for figure in figures.values())):
             stopped = "precision"  # the LP for c found no basis that is optimal in rationals
         measures: Document = {name: bounds.to_dict() for name, bounds in figures.items()}
@@ -78,18 +87,21 @@ class Analysis(Measuring):
             ]
         searched = elapsed if self.measured_at is None else self.measured_at
         return {
-            "format": FORMAT,
+            "format": FORMAT_WITH_RULES if problem.rules else FORMAT,
             "release": __version__,
             "source": self._label,
             **_membership(problem.origin),
             "n": problem.n,
             "tests": problem.tests,
             "merged": [list(names) for names in problem.names if len(names) > 1],
+            **_inseparable(problem),
+            **({"rules": problem.rules.words} if problem.rules else {}),
+            **({"not_offered": self._not_offered} if problem.rules else {}),
             "notes": list(problem.notes),
             "measures": measures,
             **noisy,
             "claims": judge(problem.n, judged, problem.origin),
-            "ratios": ratios(problem.n, figures),
+            "ratios": ratios(None if problem.rules else problem.n, figures),
             "stopped": stopped,
             "seconds": {
                 name: round(self._earlier_seconds + now, 6)
@@ -113,6 +125,12 @@ def _membership(origin: Origin | None) -> Document:
     return {"family": origin.family, "parameters": dict(origin.parameters)} if origin else {}
 
 
+def _inseparable(problem: Problem) -> Document:
+    found = separation_of(problem)
+    pairs = [[problem.name(a), problem.name(b)] for a, b in found.inseparable]
+    return {"inseparable": pairs, "inseparable_count": found.pairs}
+
+
 def _describe(problem: Problem, with_table: bool) -> Document:
     """With the table, a result can be verified by itself."""
     described: Document = {"sha256": problem.digest}
@@ -125,4 +143,5 @@ def _describe(problem: Problem, with_table: bool) -> Document:
             "tests": [problem.test_names[test] for test in range(problem.tests)],
             "cells": base64.b64encode(zlib.compress(problem.packed.data, 1)).decode(),
         }
+        described |= {"rules": problem.stored_rules()} if problem.rules else {}
     return described

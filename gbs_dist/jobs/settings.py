@@ -10,8 +10,9 @@ from numbers import Integral, Real
 from typing import get_args
 
 from gbs_dist.errors import InputError, unknown
-from gbs_dist.measures.catalog import resolve
+from gbs_dist.measures.catalog import names_in, offered, resolve
 from gbs_dist.measures.measure import Noise, Witnesses
+from gbs_dist.rules import Rule
 from gbs_dist.sources.families.family import rational
 
 DEFAULT_SECONDS = 60
@@ -31,6 +32,7 @@ class Settings:
     noise: Noise | None = None
     refines_tree: bool = False
     tree_seed: int | None = None
+    named: tuple[str, ...] | None = None  # the measures and groups as given; None for `measures`
 
     @classmethod
     def checked(
@@ -42,10 +44,18 @@ class Settings:
     ) -> Settings:
         if witnesses not in get_args(Witnesses):
             raise unknown("choice of witnesses", str(witnesses), get_args(Witnesses))
-        wanted = resolve(measures)
+        named = () if measures is None else names_in(measures)
+        wanted = resolve(named or None)
         if noise and "worst_max" not in wanted:
             wanted = ("worst_max", *wanted)
-        return cls(wanted, checked_seconds(time_limit), witnesses, noise)
+        return cls(wanted, checked_seconds(time_limit), witnesses, noise, named=named)
+
+    def offered(self, rules: Rule) -> tuple[tuple[str, ...], dict[str, str]]:
+        """The measures under these rules, and why others are left out. Refuses what was named."""
+        if self.noise and rules:
+            had = " and ".join(rules.words)
+            raise InputError(f"noisy search needs plain rules, and this problem has {had}")
+        return offered(self.measures, self.measures if self.named is None else self.named, rules)
 
 
 def checked_seconds(time_limit: float | None) -> float | None:

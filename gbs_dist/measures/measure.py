@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from gbs_dist.bounds import Bounds
 from gbs_dist.problem import Problem
+from gbs_dist.rules import NOT_YES_NO, Rule
 from gbs_dist.work import Document
 
 Witnesses = Literal["all", "small", "none"]
@@ -74,3 +75,4 @@ class Measure:
     is_whole: bool = False
     at_most: str | None = None  # another measure, by their definitions
     by_hypothesis: bool = False  # it has a figure for each, and is measured only on request
+    not_with: Rule = NOT_YES_NO  # the rules under which it is not offered

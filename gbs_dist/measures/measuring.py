@@ -161,4 +161,4 @@ class Measuring:
         written = {name: written[name] for name in figures if name in written}
         for search in self._searches.values():
             written |= search.exhibits(naming)
-        return written | ({"nodes": [list(node) for node in naming.nodes]} if naming.nodes else {})
+        return written | ({"nodes": naming.written_nodes()} if naming.nodes else {})

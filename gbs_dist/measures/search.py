@@ -17,7 +17,9 @@ from gbs_dist.engine.table import Table, distinct_tests, subtable
 from gbs_dist.engine.trees.engine import TreeEngine
 from gbs_dist.engine.trees.plain_rules import PlainRules
 from gbs_dist.engine.trees.techniques import EVERY_TECHNIQUE, Technique
+from gbs_dist.measures.rules_of import general_rules
 from gbs_dist.problem import Problem
+from gbs_dist.rules import PLAIN
 from gbs_dist.work import Document, Request, Shard
 
 
@@ -36,7 +38,10 @@ class Workspace:
 
     @cached_property
     def engine(self) -> TreeEngine:
-        return TreeEngine(self.table, PlainRules(), self.memory, self.techniques)
+        if self.problem.rules == PLAIN:
+            return TreeEngine(self.table, PlainRules(), self.memory, self.techniques)
+        techniques = self.techniques & ~Technique.LOCAL_FLOORS
+        return TreeEngine(*general_rules(self.problem), self.memory, techniques)
 
     @cached_property
     def splits(self) -> Table:
@@ -54,12 +59,24 @@ class Witness(NamedTuple):
     large: bool = False
 
 
+def _written(child: int | tuple[str, ...]) -> int | list[str]:
+    return child if isinstance(child, int) else list(child)
+
+
 class Naming:
     """Writes rows and tests by name, and keeps the tree nodes that witnesses share."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.nodes: dict[tuple[str, int | str, int | str], int] = {}
+        self.nodes: dict[tuple[Any, ...], int] = {}
+
+    def written_nodes(self) -> list[list[Any]]:
+        if self.problem.rules == PLAIN:
+            return [list(node) for node in self.nodes]
+        return [
+            [test, {answer: _written(child) for answer, child in branches}]
+            for test, *branches in self.nodes
+        ]
 
     def hypotheses(self, rows: Iterable[int]) -> list[str]:
         return [self.problem.name(row) for row in rows]

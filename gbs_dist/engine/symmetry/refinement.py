@@ -159,9 +159,7 @@ def _refine(table: Table, scratch: Colouring, classes: int) -> int:
 
 @inner
 def stabilise(table: Table, scratch: Colouring) -> bool:
-    """Find the stable colours of a new table. Return whether any rows share one."""
-    for row in range(table.rows):
-        scratch.colours[row] = 1
+    """Go on from the first colours of a new table. Return whether any rows end up sharing one."""
     classes = _refine(table, scratch, 1)
     copy_words(scratch.colours, scratch.stable_colours, table.rows)
     return classes < table.rows

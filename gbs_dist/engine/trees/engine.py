@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from copy import copy
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,9 +27,12 @@ from gbs_dist.engine.trees.opening import Rules, Values, room_needed
 from gbs_dist.engine.trees.state import NO_TREE, PART_WORDS, TREE_COLUMNS, part_at, table_of
 from gbs_dist.engine.trees.techniques import EVERY_TECHNIQUE, Technique
 from gbs_dist.engine.trees.window import ANY_DEPTH, Window, narrow_entry
+from gbs_dist.errors import InputError
 
 _USUAL_WORDS = 500  # a longer entry is offered only if its cost is greater in proportion
 _OFFER_WORDS = 1 << 20
+MAX_TREE_NODES = 500_000  # with open cells. Other trees have fewer than two for each row
+_traces = count(1)
 
 
 class Solved(NamedTuple):
@@ -125,8 +129,8 @@ class TreeEngine:
         self._values = values
         self._lay_bottom(rows, None)
         states.restart(self._state, states.CHOOSING, NO_TREE, room)
-        if len(self._state.tree) < (words := 2 * len(rows) * TREE_COLUMNS):
-            self._state = self._state._replace(tree=np.empty(words, np.int64))
+        self._control["trace"] = next(_traces)
+        self._reserve_tree(2 * len(rows))
         record = part_at(self._state.frames[0], 0)
         self._state.space[[record + states.ROOM, record + states.VALUE + 1]] = room, found
 
@@ -153,6 +157,22 @@ class TreeEngine:
             space[:keep] = self._state.space[:keep]
             self._state = self._state._replace(space=space)
 
+    def _reserve_tree(self, nodes: int) -> None:
+        if nodes * TREE_COLUMNS > len(self._state.tree):
+            tree = np.resize(self._state.tree, nodes * TREE_COLUMNS)
+            self._state = self._state._replace(tree=tree)
+
+    def _grow(self, top: Record) -> None:
+        nodes = int(self._control["traced"])
+        if not nodes or nodes * TREE_COLUMNS < len(self._state.tree):
+            self._reserve(top["end"], 2 * len(self._state.space))
+        elif nodes < MAX_TREE_NODES:
+            self._reserve_tree(min(2 * nodes, MAX_TREE_NODES))
+        else:
+            raise InputError(
+                f"so many cells are open that a tree needs over {MAX_TREE_NODES:,} different nodes"
+            )
+
     def advance(self, nodes: int = UNLIMITED, work: int = UNLIMITED) -> bool:
         """Search on within the budgets, and return whether the search is done."""
         self._local_floors.review(self._control)
@@ -161,7 +181,7 @@ class TreeEngine:
             status = advance(self._state, self._rules, self._values, nodes, work)
             top = self._state.frames[self._control["height"] - 1]
             if status == states.SHORT_OF_SPACE:
-                self._reserve(top["end"], 2 * len(self._state.space))
+                self._grow(top)
             elif status == states.WANTS_FLOORS:
                 self._local_floors.seek(
                     self._state, top, self._table_of(top), self._values.is_total

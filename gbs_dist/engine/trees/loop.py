@@ -6,7 +6,14 @@ It is compiled once for each pair of rules and values that is used.
 from gbs_dist.engine.jit import Record, inline, kernel
 from gbs_dist.engine.table import list_rows, words_for
 from gbs_dist.engine.trees import state as states
-from gbs_dist.engine.trees.opening import Rules, Values, close_set, open_set, room_needed
+from gbs_dist.engine.trees.opening import (
+    Rules,
+    Values,
+    close_set,
+    open_set,
+    room_needed,
+    write_part,
+)
 from gbs_dist.engine.trees.state import (
     ANSWERED,
     ASKING,
@@ -95,12 +102,14 @@ def advance(state: State, rules: Rules, values: Values, nodes: int, work: int) -
             return SHORT_OF_SPACE
         control.nodes += 1
         control.work += 8
-        rules.write_part(state, frame, frame.part)
+        write_part(state, rules, frame, frame.part)
         role = control.first_role if control.height == 1 else SEARCHING
         if frame.role == DESCENDING:
             role = CHOOSING
             _emit_node(state, rules, frame)
         frame.phase = ANSWERED  # by the time that this frame is on top again
+        if role == CHOOSING and rules.is_traced(state, frame):
+            continue
         if not values.settle(state, rules, frame, role):
             open_set(state, rules, values, frame, role)
             if control.wants_floors:

@@ -5,6 +5,7 @@ from typing import Any
 from gbs_dist.engine import memo
 from gbs_dist.engine.jit import Record, inline, inner
 from gbs_dist.engine.memo import COST, KEY, LENGTH, TAG_BITS, find, seal
+from gbs_dist.engine.symmetry.shapes import draft_shape, drop_symmetric_ties
 from gbs_dist.engine.table import (
     Table,
     bit_length,
@@ -22,19 +23,20 @@ from gbs_dist.engine.trees.state import (
     PARTIAL,
     ROOM,
     SEARCHING,
+    SIDE,
     SIZE,
     VALUE,
     WEIGHT,
+    WHOLE,
     State,
     part_at,
     table_of,
 )
 
 # numba picks the methods of each by its class, which is more than a type checker can follow.
-Rules = Any  # as in plain_rules.py
+Rules = Any  # as in plain_rules.py and general_rules.py
 Values = Any  # as in extremes.py and window.py
 
-MOST_ANSWERS = 64
 _ROW_BITS = 21  # three row numbers fit in a word
 _LEAST_SHAPE = 8
 _SMALL_TABLE = 1 << 18
@@ -44,7 +46,19 @@ _TRIAL_SHARE = 128  # each size may spend this fraction of all work on shapes th
 @inline
 def room_needed(size: int, tests: int) -> int:
     """The most space that opening a set can take."""
-    return 6 * table_size(size, tests) + 12 * size + 256 + MOST_ANSWERS * PART_WORDS
+    return 6 * table_size(size, tests) + 12 * size + 256
+
+
+@inline
+def write_part(state: State, rules: Rules, frame: Record, part: int) -> None:
+    """Write the mask of one of the frame's parts at its end."""
+    space, table = state.space, table_of(state.space, frame)
+    side = space[part_at(frame, part) + SIDE]
+    for word in range(words_for(table.rows)):
+        if side == WHOLE:
+            space[frame.end + word] = space[frame.mask_at + word]
+        else:
+            space[frame.end + word] = rules.side_word(table, side, frame.mask_at, word)
 
 
 @inline
@@ -53,7 +67,7 @@ def _repack_work(table: Table, size: int) -> int:
 
 
 @inline
-def _draft_set(state: State, table: Table, size: int, at: int, tag: int, value_words: int) -> None:
+def draft_set(state: State, table: Table, size: int, at: int, tag: int, value_words: int) -> None:
     """Key an entry by the problem's rows: a list of them or a mask, whichever is shorter."""
     space, control = state.space, state.control[0]
     listed = (size + 2) // 3
@@ -94,7 +108,7 @@ def _begin_frame(state: State, values: Values, below: Record, role: int) -> Reco
     values.write(space, frame.value_at, values.fresh(values.read(space, frame.value_at)))
     list_rows(space, frame.mask_at, words_for(table.rows), state.rows)
     frame.entry_at = frame.set_entry_at = at = frame.mask_at + words_for(table.rows)
-    _draft_set(state, table, frame.size, at, values.tag(frame), values.words(frame.size))
+    draft_set(state, table, frame.size, at, values.tag(frame), values.words(frame.size))
     frame.end = at + space[at + LENGTH]
     return frame
 
@@ -181,7 +195,9 @@ def open_set(state: State, rules: Rules, values: Values, below: Record, role: in
     symmetric = False
     if by_shape and not answered:
         frame.entry_at = at = padded(frame.end)
-        symmetric = rules.draft_shape(state, table, at, values.tag(frame), values.words(size))
+        symmetric = draft_shape(
+            rules.keys, table, state.labelling, space, at, values.tag(frame), values.words(size)
+        )
         frame.end, order = at + space[at + LENGTH], state.labelling.row_order
         found = find(state.memo, space, at) if role == SEARCHING else -1
         answered = found >= 0 and values.recall(state, frame, order, found)
@@ -197,7 +213,9 @@ def open_set(state: State, rules: Rules, values: Values, below: Record, role: in
         frame.options_at = frame.end
         frame.options = listed = values.list_options(state, rules, frame)
         if symmetric and control.orbits and listed > 1:
-            frame.options = rules.drop_symmetric(state, frame)
+            frame.options = drop_symmetric_ties(
+                rules.keys, table, state.labelling, space, frame.entry_at, frame.options_at, listed
+            )
             frame.dropped_options = listed - frame.options
             _charge_shapes(state, size, frame.dropped_options * _repack_work(table, size))
         frame.end += frame.options

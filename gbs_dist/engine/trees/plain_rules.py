@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gbs_dist.engine import table as tables
 from gbs_dist.engine.jit import Record, Words, inline, specialised
 from gbs_dist.engine.lanes import LANES, lanes_equal, load, lowest_bit, mix, popcount
-from gbs_dist.engine.symmetry.shapes import draft_shape, drop_symmetric_ties
+from gbs_dist.engine.symmetry.keys import YesNoKeys
 from gbs_dist.engine.table import Table, answer, clear_slots, test_at, words_for
 from gbs_dist.engine.trees import small_sets
 from gbs_dist.engine.trees.commuting import keep_overlapping_ties, may_commute
@@ -23,9 +23,7 @@ from gbs_dist.engine.trees.state import (
     SIDE,
     SIZE,
     WEIGHT,
-    WHOLE,
     State,
-    part_at,
     table_of,
 )
 
@@ -78,6 +76,7 @@ def _list_tests(state: State, frame: Record, smaller: int, at: int, only_one: bo
 @specialised
 class PlainRules(NamedTuple):
     answers: int = 2  # the most that a test has
+    keys: YesNoKeys = YesNoKeys()
 
     # For Python.
 
@@ -174,15 +173,6 @@ class PlainRules(NamedTuple):
         scratch = state.labelling.colouring
         return tables.repack(table, state.rows, into, least, scratch.hashes, scratch.slots)
 
-    def draft_shape(self, state: State, table: Table, at: int, tag: int, value_words: int) -> bool:
-        return draft_shape(table, state.labelling, state.space, at, tag, value_words)
-
-    def drop_symmetric(self, state: State, frame: Record) -> int:
-        table = table_of(state.space, frame)
-        return drop_symmetric_ties(
-            table, state.labelling, state.space, frame.entry_at, frame.options_at, frame.options
-        )
-
     def list_ties(self, state: State, frame: Record, leftmost: bool, in_any_order: bool) -> int:
         """`in_any_order` says that it does not matter which row ends at which depth."""
         size, smaller, table = frame.size, frame.smaller, table_of(state.space, frame)
@@ -227,14 +217,9 @@ class PlainRules(NamedTuple):
         at, no = at + PART_WORDS, frame.size - yes
         space[at + SIDE], space[at + SIZE], space[at + WEIGHT] = 2 * test + 1, no, no
 
-    def write_part(self, state: State, frame: Record, part: int) -> None:
-        """Write the mask of one of the frame's parts at its end."""
-        space, table = state.space, table_of(state.space, frame)
-        side = space[part_at(frame, part) + SIDE]
-        for word in range(words_for(table.rows)):
-            if side == WHOLE:
-                space[frame.end + word] = space[frame.mask_at + word]
-            else:
-                space[frame.end + word] = _side_word(
-                    table, side >> 1, frame.mask_at, word, -(side & 1)
-                )
+    def side_word(self, table: Table, side: int, mask_at: int, word: int) -> int:
+        return _side_word(table, side >> 1, mask_at, word, -(side & 1))
+
+    def is_traced(self, state: State, frame: Record) -> bool:
+        """Whether the tree has the frame's current part already. If so, its node refers to that."""
+        return False

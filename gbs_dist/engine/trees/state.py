@@ -34,7 +34,7 @@ UNASKED = -NO_TREE  # as a limit
 # The columns of a traced tree, which has a line for each node, in preorder.
 TEST, LEVEL, DEPTH, ROW, MASS, SPLIT, BRANCH = range(7)
 TREE_COLUMNS = 7
-LEAF = -1  # as a test
+LEAF, SAME = -1, -2  # as tests. Such a node stands for the earlier one whose place is its SPLIT
 
 
 def _record(*fields: str) -> np.dtype[np.void]:
@@ -50,6 +50,7 @@ CONTROL = _record(
     "height",
     "first_role",  # of the frame above the bottom one
     "traced",  # the nodes of the tree so far
+    "trace",  # a number that no other tree of this process has
     "nodes",
     "shape_work",  # the part of the work that went on finding shapes
     "work",  # a few nanoseconds each, and the same count on every machine

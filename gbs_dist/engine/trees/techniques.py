@@ -1,4 +1,16 @@
-"""What makes the search fast. No combination of techniques changes an answer."""
+"""What makes the search fast. No combination of techniques changes an answer.
+
+Plain rules use them all. This is where else each is sound, and general_rules.py follows it.
+
+| technique            | sound with                                                            |
+|----------------------|-----------------------------------------------------------------------|
+| memo, compaction     | any rules. Equal tests merge only at one cost                         |
+| shapes, orbits       | any rules, since a key holds the weights, labels and costs            |
+| small sets           | several answers alone; and a pair takes one question without costs    |
+| ceilings, distances  | labels, and ceilings with several answers too                         |
+| cover bound          | any rules but open cells, as the bound by ruling out                  |
+| the others           | no other rule                                                         |
+"""
 
 from enum import IntFlag, auto
 

@@ -15,7 +15,7 @@ from gbs_dist.engine import memo
 from gbs_dist.engine.jit import Record, Words, inline, specialised
 from gbs_dist.engine.memo import COST, Memo, value_at
 from gbs_dist.engine.table import bit_length
-from gbs_dist.engine.trees.opening import Rules
+from gbs_dist.engine.trees.opening import Rules, write_part
 from gbs_dist.engine.trees.state import (
     CHOOSING,
     DESCENDING,
@@ -226,7 +226,7 @@ class Window(NamedTuple):
         """Bound a part by its size and the best split of its set, or else by a scan of its own."""
         space, record, smaller = state.space, part_at(frame, part), frame.smaller
         if scans:
-            rules.write_part(state, frame, part)
+            write_part(state, rules, frame, part)
             smaller = rules.look_at(state, table_of(space, frame), frame.end, space[record + SIZE])
         least, most = rules.reach(state, frame, record, smaller, scans, self.is_total, self.sign)
         span = self.signed(least, most)

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any, Literal
 
 from gbs_dist.measures.measure import Context, Measure
+from gbs_dist.rules import EVERY_RULE, PLAIN, Rule
 
 Policy = Literal["worst", "best", "first", "random", "optimal"]
 # A policy's title, and the measures that its trees attain: by worst depth, and by average.
@@ -22,8 +23,9 @@ def _searches(context: Context) -> dict[str, Any]:
     return depth_searches(context)
 
 
-_average = partial(Measure, searches=_searches, unit="questions")
-_worst = partial(_average, is_whole=True)
+_depth = partial(Measure, searches=_searches, unit="questions", not_with=PLAIN)
+_average = partial(_depth, not_with=Rule.OPEN_CELLS)
+_worst = partial(_depth, is_whole=True)
 _REACHED = "most uneven split that any run of GBS meets"
 _EACH = "each hypothesis's depth, with the ties worst for it"
 MEASURES = (
@@ -31,9 +33,9 @@ MEASURES = (
     _worst("worst_min", "gbs", "most questions ever needed, with the best ties", place=11),
     _average("average_max", "gbs", "questions on average, with the worst ties", place=12),
     _average("average_min", "gbs", "questions on average, with the best ties", place=13),
-    Measure("beta_reached", "gbs", _REACHED, "split", 14, _searches),
+    Measure("beta_reached", "gbs", _REACHED, "split", 14, _searches, not_with=EVERY_RULE),
     _worst("worst_first", "first", "most questions, if ties go to the leftmost test", place=20),
-    _average("average_first", "first", "questions on average, if ties go leftmost", place=21),
+    _depth("average_first", "first", "questions on average, if ties go leftmost", place=21),
     _worst(
         "optimal_worst", "optimal", "most questions that the best possible method needs", place=50
     ),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -14,15 +14,18 @@ from gbs_dist.bounds import Bounds, parse_rational, rational_text
 from gbs_dist.engine.jit import Words
 from gbs_dist.engine.subsets.floors import ceilings_of
 from gbs_dist.engine.trees.depth_bounds import most_cost, perfect_cost
-from gbs_dist.engine.trees.state import DEPTH, LEAF, ROW, TEST
 from gbs_dist.engine.trees.window import Window
 from gbs_dist.measures.depths import BY_HYPOTHESIS, POLICIES
 from gbs_dist.measures.depths.nodes import Opening
 from gbs_dist.measures.depths.shared_entries import News, SharedEntries
 from gbs_dist.measures.depths.tree import Tree
+from gbs_dist.measures.depths.witnesses import deepest_path, most_uneven_path, whole_tree
 from gbs_dist.measures.measure import Context
+from gbs_dist.measures.rules_of import counts_rows
 from gbs_dist.measures.search import IdleSearch, Naming, Purpose, Search, Witness
 from gbs_dist.measures.subsets.split_floors import SplitFloors
+from gbs_dist.problem import Problem
+from gbs_dist.rules import Rule
 from gbs_dist.work import Document, Request
 
 WINDOWS = {
@@ -45,6 +48,16 @@ def figure_of(tree: Tree, name: str) -> Any:
     return WINDOWS[name].sign * (tree.total if WINDOWS[name].is_total else tree.worst)
 
 
+def _by_counting(problem: Problem) -> tuple[tuple[int, int], tuple[int, int]]:
+    """The least worst and total cost of any tree, and the most."""
+    n, deepest = problem.n, min(problem.n - 1, problem.tests)
+    if problem.rules:
+        most = int(np.sort(problem.whole_costs)[::-1][:deepest].sum())
+        return (0, 0), (most, most * int(problem.whole_weights.sum()))
+    least = perfect_cost(False, n), perfect_cost(True, n)
+    return least, (deepest, min(most_cost(True, n), n * deepest))
+
+
 class Known(IdleSearch):
     """Figures are kept as a window has them: totals for averages, and negated if greatest.
 
@@ -58,10 +71,10 @@ class Known(IdleSearch):
         self._floors, self._floors_used = context.part(SplitFloors), 0
         self._floors_told: dict[int, int] = {}  # by visit: their version
         self.wanted = [name for name in FIGURES if name in context.measures]
-        self.weight = n = context.problem.n
-        deepest = min(n - 1, context.problem.tests)
-        least = perfect_cost(False, n), perfect_cost(True, n)
-        self._counted = least, (deepest, min(most_cost(True, n), n * deepest))
+        problem, n = context.problem, context.problem.n
+        self.weight, self._counted = int(problem.whole_weights.sum()), _by_counting(problem)
+        self.takes_floors = counts_rows(problem)
+        self._kept = tuple(WINDOWS) if problem.rules else FIGURES  # those that trees are kept for
         self.bound: dict[str, Any] = {REACHED: Fraction(1, n)}
         self.found: dict[str, Any] = {REACHED: Fraction(max(1, n // 2), n)}
         for name, (is_total, sign, _) in WINDOWS.items():
@@ -76,19 +89,19 @@ class Known(IdleSearch):
 
     def news(self, request: Request) -> News:
         news, floors = self.entries.news(request), self._floors
-        if self._floors_told.get(request.visit, 0) == floors.version:
+        if self._floors_told.get(request.visit, 0) == floors.version or not self.takes_floors:
             return news
         self._floors_told[request.visit] = floors.version
         return replace(news, floors=floors.smaller)
 
     def _use_floors(self) -> None:
-        if self._floors_used != self._floors.version:
+        if self.takes_floors and self._floors_used != self._floors.version:
             self._floors_used = self._floors.version
             worst, total = ceilings_of(self._floors.smaller, self.context.problem.tests)[
                 :, -1
             ].tolist()
             self.narrow("worst_max", -worst)
-            self.narrow("average_max", -total)
+            self.narrow("average_max", None if self.context.problem.answers else -total)
             self.narrow(REACHED, self._floors.least_split)
 
     def is_exact(self, name: str) -> bool:
@@ -109,15 +122,15 @@ class Known(IdleSearch):
             bounds[worst] = max(bounds[worst], -(-bounds[average] // self.weight))
 
     def offer(self, tree: Tree) -> None:
-        if (
-            0 < tree.worst < self.shown["optimal_worst"]
-            and self.context.problem.n >= LEAST_ROWS_FOR_BOUNDS
-        ):
+        problem = self.context.problem
+        parts_all_rows = not problem.rules & (Rule.LABELS | Rule.COSTS | Rule.OPEN_CELLS)
+        is_shallower = 0 < tree.worst < self.shown["optimal_worst"]
+        if parts_all_rows and is_shallower and problem.n >= LEAST_ROWS_FOR_BOUNDS:
             # Follow the larger side of any s rows down this tree: some test on the way splits off
             # its share of all but one.
-            sizes = np.arange(self.context.problem.n + 1)
+            sizes = np.arange(problem.n + 1)
             self._floors.raise_to(-(-np.maximum(0, sizes - 1) // tree.worst))
-        for name in FIGURES:
+        for name in self._kept:
             if tree.is_greedy or not (name == REACHED or WINDOWS[name].is_greedy):
                 figure = figure_of(tree, name)
                 if figure < self.shown[name] or name not in self.trees:
@@ -128,15 +141,24 @@ class Known(IdleSearch):
         if name == REACHED:
             return Bounds(*ends)
         is_total, sign, _ = WINDOWS[name]
-        unit = sign * (self.weight if is_total else 1)
-        return Bounds(*(Fraction(end, unit) for end in ends[::sign]))
+        unit = self.context.problem.cost_unit / (sign * (self.weight if is_total else 1))
+        return Bounds(*(end * unit for end in ends[::sign]))
+
+    @cached_property
+    def _first_ends(self) -> tuple[int, int]:
+        """With open cells, each row counts at its deepest leaf."""
+        assert self.first
+        problem = self.context.problem
+        if Rule.OPEN_CELLS in problem.rules and "average_first" in self.context.measures:
+            return self.first.worst, int(self.first.depths(problem) @ problem.whole_weights)
+        return self.first.worst, self.first.total
 
     def figures(self) -> dict[str, Bounds]:
         """A bound that a tree can prove waits for that tree."""
         self._use_floors()
         near = self.found if self.context.witnesses == "none" else self.shown
         figures = {name: self._bounds(name, self.bound[name], near[name]) for name in self.wanted}
-        ends = [(self.first.worst, self.first.total)] * 2 if self.first else self._counted
+        ends = [self._first_ends] * 2 if self.first else self._counted
         for name, is_total, like in zip(_FIRST, (0, 1), POLICIES["best"][1:], strict=True):
             if name in self.context.measures:
                 figures[name] = self._bounds(like, *(end[is_total] for end in ends))
@@ -145,29 +167,26 @@ class Known(IdleSearch):
     def figures_by_hypothesis(self) -> dict[str, list[Bounds]]:
         if BY_HYPOTHESIS not in self.context.measures:
             return {}
-        lower = upper = self.depths
+        problem, lower, upper = self.context.problem, self.depths, self.depths
         if lower is None or upper is None:
-            n = self.context.problem.n
-            lower, upper = np.full(n, min(1, n - 1)), np.full(n, -self.bound["worst_max"])
+            lower = np.full(problem.n, min(1, self._counted[0][0]))
+            upper = np.full(problem.n, -self.bound["worst_max"])
             for tree in {one for one in self.trees.values() if one.is_greedy}:
-                leaves = tree.nodes[tree.nodes[:, TEST] == LEAF]
-                np.maximum.at(lower, leaves[:, ROW], leaves[:, DEPTH])
+                lower = np.maximum(lower, tree.depths(problem))
         pairs = list(zip(lower.tolist(), upper.tolist(), strict=True))
-        bounds = {pair: Bounds.of(*pair) for pair in set(pairs)}
+        bounds = {pair: self._bounds("worst_min", *pair) for pair in set(pairs)}
         return {BY_HYPOTHESIS: [bounds[pair] for pair in pairs]}
 
     def witnesses(self, naming: Naming) -> Iterator[Witness]:
         for name in filter(self.trees.__contains__, self.wanted):
             tree, figure = self.trees[name], self._bounds(name, *[self.shown[name]] * 2).value
-            paths = {"worst_max": tree.deepest_path, REACHED: tree.most_uneven_path}
+            write = {"worst_max": deepest_path, REACHED: most_uneven_path}.get(name, whole_tree)
             is_greatest = name != REACHED and WINDOWS[name].sign < 0
             side: Literal["lower", "upper"] = "lower" if is_greatest else "upper"
-            yield Witness(name, side, figure, partial(paths.get(name, tree.write), naming))
-        if first := self.first:
-            for name, figure in zip(
-                _FIRST, (Fraction(first.worst), Fraction(first.total, self.weight)), strict=True
-            ):
-                yield Witness(name, "upper", figure, partial(first.write, naming))
+            yield Witness(name, side, figure, partial(write, tree, naming))
+        for name, bounds in self.figures().items():
+            if self.first and name in _FIRST:
+                yield Witness(name, "upper", bounds.upper, partial(whole_tree, self.first, naming))
 
     def save(self, naming: Naming) -> Document:
         ends = {name: (self.bound[name], self.found[name]) for name in FIGURES}

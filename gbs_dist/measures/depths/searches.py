@@ -8,10 +8,11 @@ from gbs_dist.measures.depths.tracing import BestTrees, FirstTree, RandomTree, R
 from gbs_dist.measures.measure import Context
 from gbs_dist.measures.search import Search
 from gbs_dist.measures.subsets import floor_searches
+from gbs_dist.rules import Rule
 
 
 def depth_searches(context: Context) -> dict[str, Search]:
-    known = context.part(Known)
+    known, has_open_cells = context.part(Known), Rule.OPEN_CELLS in context.problem.rules
     searches: dict[str, Search] = {"depths": known, "first": FirstTree(known)}
     for name, tree in first_saves.trees_in(context.saved):
         known.first = tree if name == "first" else known.first
@@ -30,12 +31,14 @@ def depth_searches(context: Context) -> dict[str, Search]:
         searches |= {
             f"steps of {name}": SteppingSearch(known, name) for name in WINDOWS if name in stepped
         }
-        searches["climbing"] = Climbing(known)
-        searches |= floor_searches(context) if greedy or one_pass else {}
+        searches |= {} if has_open_cells else {"climbing": Climbing(known)}
+        if (greedy or one_pass) and known.takes_floors:
+            floors = floor_searches(context)
+            searches |= {"floors": floors["floors"]} if context.problem.answers else floors
     if context.tree_seed is not None:
         searches["random tree"] = RandomTree(known, context.tree_seed)
     if context.witnesses != "none":
         searches["trees"] = BestTrees(known, one_pass)
-    if context.refines_tree and known.wanted:
+    if context.refines_tree and known.wanted and not has_open_cells:
         searches["refined tree"] = RefinedTree(known)
     return searches

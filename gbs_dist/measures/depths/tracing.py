@@ -16,6 +16,7 @@ from gbs_dist.measures.depths.exact import OnePass
 from gbs_dist.measures.depths.known import REACHED, WINDOWS, Known, figure_of
 from gbs_dist.measures.depths.shared_entries import News
 from gbs_dist.measures.depths.tree import Tree
+from gbs_dist.measures.depths.witnesses import whole_tree
 from gbs_dist.measures.search import Naming, Purpose, Search, Workspace
 from gbs_dist.measures.serial import StepwiseSearch
 from gbs_dist.work import Document, Request
@@ -179,4 +180,4 @@ class RandomTree(TreeTasks):
         self._tree = tree
 
     def exhibits(self, naming: Naming) -> Document:
-        return {"random": self._tree.write(naming)} if self._tree else {}
+        return {"random": whole_tree(self._tree, naming)} if self._tree else {}

@@ -1,9 +1,10 @@
-"""One decision tree: its figures, and its witnesses."""
+"""One decision tree: its figures, and its parts."""
 
 from __future__ import annotations
 
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,12 +16,13 @@ from gbs_dist.engine.trees.state import (
     LEVEL,
     MASS,
     ROW,
+    SAME,
     SPLIT,
     TEST,
     TREE_COLUMNS,
 )
-from gbs_dist.measures.search import Naming
 from gbs_dist.problem import Problem
+from gbs_dist.rules import Rule
 from gbs_dist.work import Document
 
 
@@ -30,13 +32,65 @@ class Tree:
     def __init__(self, nodes: Words, is_greedy: bool = True) -> None:
         self.nodes, self.is_greedy = nodes, is_greedy
         leaves = nodes[nodes[:, TEST] == LEAF]
-        self.worst, self.total = (
-            int(leaves[:, DEPTH].max()),
-            int(leaves[:, DEPTH] @ leaves[:, MASS]),
-        )
+        self.total = int(leaves[:, DEPTH] @ leaves[:, MASS])
+        self.worst = self.heights[0] if SAME in nodes[:, TEST] else int(leaves[:, DEPTH].max())
 
     @cached_property
-    def _most_uneven(self) -> int:
+    def branches(self) -> dict[int, list[tuple[int, int]]]:
+        """Each node comes after its children, which are listed as their line and their node.
+
+        The two differ where a line stands for an earlier node.
+        """
+        found: dict[int, list[tuple[int, int]]] = {}
+        stack: list[tuple[int, list[tuple[int, int]]]] = []
+        for line, (test, level, same) in enumerate(self.nodes[:, [TEST, LEVEL, SPLIT]].tolist()):
+            found.update(reversed(stack[level:]))
+            del stack[level:]
+            if stack:
+                stack[-1][1].append((line, same if test == SAME else line))
+            if test != SAME:
+                stack.append((line, []))
+        found.update(reversed(stack))
+        return found
+
+    @cached_property
+    def heights(self) -> dict[int, int]:
+        """The cost of the costliest path down from each node."""
+        depths, heights = self.nodes[:, DEPTH].tolist(), dict[int, int]()
+        for node, children in self.branches.items():
+            below = (depths[line] - depths[node] + heights[child] for line, child in children)
+            heights[node] = max(below, default=0)
+        return heights
+
+    def leaves(self, problem: Problem) -> dict[int, Words]:
+        """The rows of each."""
+        if not problem.rules & (Rule.LABELS | Rule.OPEN_CELLS):
+            lines = np.flatnonzero(self.nodes[:, TEST] == LEAF)
+            return dict(zip(lines.tolist(), self.nodes[lines, ROW, None], strict=True))
+        rows = {0: np.arange(problem.n)}
+        for node, children in reversed(self.branches.items()):
+            if children:
+                parts = problem.divide(rows.pop(node), self.nodes[node, TEST])
+                rows |= {child: parts[self.nodes[line, BRANCH]] for line, child in children}
+        return rows
+
+    def depths(self, problem: Problem) -> Words:
+        """Of each row, at its deepest leaf."""
+        reached, found = self.nodes[:, DEPTH].copy(), np.zeros(problem.n, np.int64)
+        if not problem.rules & (Rule.LABELS | Rule.OPEN_CELLS):
+            is_leaf = self.nodes[:, TEST] == LEAF
+            found[self.nodes[is_leaf, ROW]] = reached[is_leaf]
+            return found
+        for node, children in reversed(self.branches.items()):
+            for line, child in children:
+                cost = self.nodes[line, DEPTH] - self.nodes[node, DEPTH]
+                reached[child] = max(reached[child], reached[node] + cost)
+        for leaf, rows in self.leaves(problem).items():
+            found[rows] = np.maximum(found[rows], reached[leaf])
+        return found
+
+    @cached_property
+    def most_uneven(self) -> int:
         # Splits of up to a million rows differ by far more than a float's rounding.
         splits = np.where(
             self.nodes[:, TEST] == LEAF, 1, self.nodes[:, SPLIT] / self.nodes[:, MASS]
@@ -45,7 +99,7 @@ class Tree:
 
     @property
     def least_split(self) -> Fraction:
-        smaller, size = self.nodes[self._most_uneven, [SPLIT, MASS]].tolist()
+        smaller, size = self.nodes[self.most_uneven, [SPLIT, MASS]].tolist()
         return Fraction(smaller or 1, size)
 
     def ancestors(self, node: int) -> Words:
@@ -64,53 +118,17 @@ class Tree:
         whole[top, BRANCH] = self.nodes[top, BRANCH]
         return Tree(whole, self.is_greedy and is_greedy)
 
+    def answer_to(self, line: int, test: int, problem: Problem) -> int:
+        """The answer of its parent's test that leads there."""
+        branch, row = self.nodes[line, [BRANCH, ROW]].tolist()
+        return int(branch if branch >= 0 else problem.answer(row, test))
+
     def rows_at(self, node: int, problem: Problem) -> Words:
-        below = self.subtree(node)
-        return np.sort(below[below[:, TEST] == LEAF, ROW])
-
-    def _path(self, naming: Naming, end: int) -> list[Document]:
-        problem, steps, row = naming.problem, [], int(self.nodes[end, ROW])
         rows = np.arange(problem.n)
-        yes = problem.column_sums(rows)
-        for test in self.nodes[self.ancestors(end), TEST].tolist():
-            answer, unevenness = problem.answer(row, test), abs(2 * yes - len(rows))
-            sides = problem.divide(rows, test)
-            rows, gone = sides[answer], sides[not answer]
-            fewer = len(gone) < len(rows)
-            yes = yes - problem.column_sums(gone) if fewer else problem.column_sums(rows)
-            tied = int(np.count_nonzero(unevenness == unevenness[test])) - 1
-            steps.append(
-                {
-                    "test": problem.test_names[test],
-                    "answer": answer,
-                    "left": len(rows),
-                    "tied": tied,
-                }
-            )
-        return steps
-
-    def deepest_path(self, naming: Naming) -> Document:
-        leaf = int(self.nodes[:, DEPTH].argmax())
-        hypothesis = naming.problem.name(self.nodes[leaf, ROW])
-        return {"hypothesis": hypothesis, "path": self._path(naming, leaf), **self.write(naming)}
-
-    def most_uneven_path(self, naming: Naming) -> Document:
-        return {"path": self._path(naming, self._most_uneven)}
-
-    def write(self, naming: Naming) -> Document:
-        """Add the tree's nodes to those that witnesses share: (test, if no, if yes)."""
-        problem = naming.problem
-        stack: list[tuple[int | str, int]] = []  # a subtree, and one of its rows
-        for test, row in self.nodes[::-1, [TEST, ROW]].tolist():
-            if test == LEAF:
-                stack.append((problem.name(row), row))
-                continue
-            (no, first_row), (yes, _) = stack.pop(), stack.pop()
-            if problem.answer(first_row, test):
-                no, yes = yes, no
-            node = problem.test_names[test], no, yes
-            stack.append((naming.nodes.setdefault(node, len(naming.nodes)), row))
-        return {"tree": stack[0][0]}
+        for above, below in pairwise([*self.ancestors(node), node]):
+            test = self.nodes[above, TEST]
+            rows = problem.divide(rows, test)[self.answer_to(below, test, problem)]
+        return rows
 
     def save(self) -> Document:
         return {"nodes": self.nodes.astype("<i8").tobytes(), "is_greedy": self.is_greedy}

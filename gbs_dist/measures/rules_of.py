@@ -1,0 +1,57 @@
+"""From a problem to the table and the rules that the tree search takes."""
+
+import numpy as np
+
+from gbs_dist.engine import answer_table
+from gbs_dist.engine.jit import Words
+from gbs_dist.engine.symmetry.keys import AnswerKeys
+from gbs_dist.engine.table import Table
+from gbs_dist.engine.trees.general_rules import GeneralRules
+from gbs_dist.problem import Problem
+from gbs_dist.rules import Rule
+from gbs_dist.separation import label_numbers, separation_of
+
+
+def counts_rows(problem: Problem) -> bool:
+    """Whether GBS asks just those tests that surely rule out most rows, each at a cost of 1."""
+    is_even = problem.whole_weights.max() == problem.whole_costs.max() == 1
+    return bool(is_even) and not problem.rules & (Rule.LOOSE_GREED | Rule.OPEN_CELLS)
+
+
+def _perfect(rows: int, answers: int) -> Words:
+    """By size, the worst and the total depth of a perfect tree."""
+    sizes = np.arange(rows + 1)
+    worst = np.searchsorted(answers ** np.arange(int(np.log(rows) / np.log(answers)) + 3), sizes)
+    spare = np.maximum(0, answers**worst - sizes) // (answers - 1)  # rows that end one level early
+    return np.array([worst, (sizes * worst - spare) * (sizes > 1)])
+
+
+def general_rules(problem: Problem) -> tuple[Table, GeneralRules]:
+    n, cells, first_columns = problem.n, problem.table, problem.first_columns
+    if problem.answers is None:
+        cells, first_columns = np.stack([~cells, cells], axis=2).reshape(n, -1), 2 * first_columns
+    weights, costs, labels = problem.whole_weights, problem.whole_costs, label_numbers(problem)
+    table, answers = answer_table.from_cells(cells, first_columns, costs)
+    has_labels, has_open_cells = bool(labels.max() < n - 1), Rule.OPEN_CELLS in problem.rules
+    perfect, share = _perfect(n, answers) * costs.min(), problem.min_split
+    perfect[1] *= weights.min()
+    listed, by_label = np.zeros((2, n), np.int64)
+    heap, test_hashes = np.empty((2, table.tests // answers + answers), np.int64)
+    rules = GeneralRules(
+        answers=answers,
+        keys=AnswerKeys(answers, weights, labels, by_label, test_hashes),
+        has_labels=has_labels,
+        has_weights=bool(weights.max() > 1),
+        has_costs=bool(costs.max() > 1),
+        has_open_cells=has_open_cells,
+        counts_rows=counts_rows(problem),
+        is_only_multiway=counts_rows(problem) and not has_labels,
+        share=-1 if share is None else share.numerator,
+        whole=1 if share is None else share.denominator,
+        cheapest=int(costs.min()),
+        apart=separation_of(problem).apart.astype(np.int64),
+        perfect=perfect * (not (has_labels or has_open_cells)),
+        listed=listed,
+        heap=heap,
+    )
+    return rules.subtable(table, np.arange(n)), rules
