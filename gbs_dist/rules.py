@@ -68,6 +68,7 @@ def fitted(
 def positive(amounts: Sequence[Fraction], count: int, what: str) -> Sequence[Fraction]:
     if len(amounts) != count:
         raise InputError(f"there are {len(amounts):,} {what}s, where {count:,} are needed")
+    amounts = [one if isinstance(one, Fraction) else Fraction(str(one)) for one in amounts]
     if (least := min(amounts)) <= 0:
         raise InputError(f"a {what} must be positive, not {least}")
     if max(max(one.numerator, one.denominator) for one in amounts) > _MOST_DIGITS:
