@@ -27,6 +27,7 @@ from gbs_dist.engine.kernel_cache import KernelCache
 from gbs_dist.engine.linking import LinkedOnly
 
 Words = NDArray[np.int64]
+Floats = NDArray[np.float64]
 Record = Any  # one element of a structured array: its fields are attributes inside a kernel
 
 UNLIMITED = 1 << 60  # as a budget

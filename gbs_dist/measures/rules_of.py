@@ -1,11 +1,13 @@
 """From a problem to the table and the rules that the tree search takes."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gbs_dist.engine import answer_table
 from gbs_dist.engine.jit import Words
 from gbs_dist.engine.symmetry.keys import AnswerKeys
-from gbs_dist.engine.table import Table
+from gbs_dist.engine.table import Table, pack
+from gbs_dist.engine.trees.general_small_sets import MOST_ROWS
 from gbs_dist.engine.trees.general_rules import GeneralRules
 from gbs_dist.problem import Problem
 from gbs_dist.rules import Rule
@@ -26,6 +28,14 @@ def _perfect(rows: int, answers: int) -> Words:
     return np.array([worst, (sizes * worst - spare) * (sizes > 1)])
 
 
+def _sample(cells: NDArray[np.bool_], first_columns: Words, answers: int) -> Words:
+    """For each row, the binary digits of its answers to 64 tests that are evenly spread."""
+    tests = np.linspace(0, len(first_columns) - 2, 64).astype(int)
+    given = [cells[:, first_columns[test] : first_columns[test + 1]].argmax(axis=1) for test in tests]
+    digits = np.arange((answers - 1).bit_length())
+    return pack(np.transpose(given)[:, None, :] >> digits[:, None] & 1 == 1)[:, :, 0].copy()
+
+
 def general_rules(problem: Problem) -> tuple[Table, GeneralRules]:
     n, cells, first_columns = problem.n, problem.table, problem.first_columns
     if problem.answers is None:
@@ -36,7 +46,7 @@ def general_rules(problem: Problem) -> tuple[Table, GeneralRules]:
     perfect, share = _perfect(n, answers) * costs.min(), problem.min_split
     perfect[1] *= weights.min()
     listed, by_label = np.zeros((2, n), np.int64)
-    heap, test_hashes = np.empty((2, table.tests // answers + answers), np.int64)
+    heap, test_hashes = np.empty((2, table.tests // answers + answers + MOST_ROWS**2), np.int64)
     rules = GeneralRules(
         answers=answers,
         keys=AnswerKeys(answers, weights, labels, by_label, test_hashes),
@@ -49,9 +59,12 @@ def general_rules(problem: Problem) -> tuple[Table, GeneralRules]:
         share=-1 if share is None else share.numerator,
         whole=1 if share is None else share.denominator,
         cheapest=int(costs.min()),
+        keeps_bounds=True,
+        sample=_sample(cells, first_columns, answers),
         apart=separation_of(problem).apart.astype(np.int64),
         perfect=perfect * (not (has_labels or has_open_cells)),
         listed=listed,
+        prices=np.empty((2, n)),
         heap=heap,
     )
     return rules.subtable(table, np.arange(n)), rules

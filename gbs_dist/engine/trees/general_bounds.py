@@ -4,21 +4,27 @@ Each label needs a leaf of its own, and no path asks a test twice. So no tree be
 as many branches as any test has, the cheapest test at its root, the next cheapest below that, and
 so on. That is the bound by *branching*.
 
-An opponent may also give each test its heaviest answer. The tests on that path must rule out all
-but one label, and none rules out more than it does now. That is the bound by *ruling out*, which is
-the stronger where tests are uneven. It buys the tests that rule out most for their cost, the last
-one in part.
+An opponent may also give each test its largest answer. The tests on that path must *cover* all
+labels but one, by ruling out their rows. So give each row a price, such that no test covers more
+than it costs. The path costs at least as much as the rows that it covers.
+
+The questions must also yield the *entropy* of the labels. The sets at which one test is asked are
+disjoint, so by concavity, they yield no more than one set of their whole weight would, which held
+all the weight outside that test's heaviest answer. Put any price on a bit. The total is then at
+least the entropy's worth, less what each test can gain at that price.
 """
 
+from math import inf, log2
 from typing import NamedTuple
 
-from gbs_dist.engine.answer_table import cost_of
+from gbs_dist.engine.answer_table import column_of, cost_of, kept_count
 from gbs_dist.engine.heap import heapify, pop, sift_down
-from gbs_dist.engine.jit import Words, inline, inner, unliteral
-from gbs_dist.engine.table import Table
+from gbs_dist.engine.jit import Floats, Words, inline, inner, unliteral
+from gbs_dist.engine.table import Table, test_at, words_for
+from gbs_dist.engine.lanes import LANES, lowest_bit
 
-TEST_BITS = 23  # in a heap of tests, what orders them lies above these
-_SAFELY = 1 - 1e-9  # far more than floats lose in a sum of a few million terms
+_PRICES, _ROUNDS = 5, 3
+_SAFELY = 1 - 1e-6  # far more than these sums can lose to rounding
 
 
 class Survey(NamedTuple):
@@ -26,6 +32,8 @@ class Survey(NamedTuple):
 
     table: Table
     answers: int
+    mask_at: int
+    size: int
     scores: Words  # what each test surely rules out
     branches: int  # the most answers that a usable test has
     weights: Words  # of its labels; or with open cells, of those that cannot share a leaf
@@ -90,28 +98,68 @@ def by_branching(survey: Survey, is_total: bool, has_costs: bool, heap: Words) -
     return whole, rest
 
 
+@inline
+def _bits(share: float, branches: int) -> float:
+    """The most that an answer can tell, if that share of the weight is outside the heaviest."""
+    return -share * log2(share / (branches - 1)) - (1 - share) * log2(1 - share)
+
+
 @inner
-def by_ruling_out(survey: Survey, is_total: bool, heap: Words) -> int:
-    """Not with open cells, where a leaf may hold several labels."""
-    table, left, last, count = survey.table, 0, 0, 0
+def by_entropy(survey: Survey, cheapest: int) -> int:
+    """Of a total. It tries a few prices, each nearer to the one at which the tests yield enough."""
+    table, weight, needed, most_bits = survey.table, 0, 0.0, log2(survey.branches)
     for label in range(survey.labels):
-        left, last = left + survey.weights[label], max(last, survey.weights[label])
-    fastest = 0.0
-    for test in range(table.tests // survey.answers):
-        if survey.scores[test]:
-            fastest = max(fastest, survey.scores[test] / cost_of(table, test, survey.answers))
-    step = fastest / (1 << 36)
-    for test in range(table.tests // survey.answers):
-        if survey.scores[test]:  # its rate is rounded up, to a multiple of the step
-            rate = 2 + int(survey.scores[test] / cost_of(table, test, survey.answers) / step)
-            heap[count], count = -rate << TEST_BITS | test, count + 1
-    heapify(heap, count)
-    weight, bound = float(left), 0.0
-    while count and weight > last:
-        top, count = pop(heap, count), count - 1
-        speed = -(top >> TEST_BITS) * step
-        cost = cost_of(table, top & ((1 << TEST_BITS) - 1), survey.answers)
-        spent = min(cost, (weight - last) / speed)
-        bound += spent * (weight - speed * spent / 2 if is_total else 1)
-        weight -= speed * cost
-    return int(bound * _SAFELY) + (bound > 0)
+        weight += survey.weights[label]
+    for label in range(survey.labels):
+        needed += survey.weights[label] * log2(weight / survey.weights[label])
+    low, high, price, best = cheapest / most_bits, 0.0, 2 * cheapest / most_bits, 0.0
+    for _ in range(_PRICES):
+        yielded = paid = 0.0
+        for test in range(table.tests // survey.answers):
+            cost, outside = cost_of(table, test, survey.answers), survey.scores[test]
+            if outside and cost < price * most_bits:
+                share = max(1 - 2 ** (-cost / price), outside / weight)
+                yielded += outside / share * _bits(share, survey.branches)
+                paid += outside / share * cost
+        best = max(best, price * (needed * _SAFELY - yielded / _SAFELY) + paid * _SAFELY)
+        low, high = (price, high) if yielded < needed else (low, price)
+        price = (low + high) / 2 if high else 2 * price
+    return int(best) + (best > 0)
+
+
+@inline
+def _largest_answer(survey: Survey, test: int) -> int:
+    column = column_of(test, 0, survey.answers)
+    while kept_count(survey.table, column, survey.mask_at) != survey.size - survey.scores[test]:
+        column += LANES
+    return column
+
+
+@inner
+def by_covering(survey: Survey, rows: Words, columns: Words, prices: Floats, raises: Floats) -> None:
+    """Write the prices of the listed rows. One that no test covers gets an infinite price.
+
+    In each round, a row's price is raised as far as the tightest of its tests allows.
+    """
+    table, space, tests = survey.table, survey.table.space, survey.table.tests // survey.answers
+    for test in range(tests):
+        columns[test] = _largest_answer(survey, test) if survey.scores[test] else -1
+    for row in rows[: survey.size]:
+        prices[row] = 1
+    for _ in range(_ROUNDS):
+        for row in rows[: survey.size]:
+            raises[row] = inf
+        for test in range(tests):
+            load, at = 0.0, test_at(table, columns[test])
+            for is_raising in range(2 * (columns[test] >= 0)):
+                room = cost_of(table, test, survey.answers) * _SAFELY / load
+                for word in range(words_for(table.rows)):
+                    bits = ~space[at + word * LANES] & space[survey.mask_at + word]
+                    while bits:
+                        row, bits = 64 * word + lowest_bit(bits), bits & (bits - 1)
+                        if is_raising:
+                            raises[row] = min(raises[row], room)
+                        else:
+                            load += prices[row]
+        for row in rows[: survey.size]:
+            prices[row] *= raises[row]

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from gbs_dist.engine import answer_table, memo
 from gbs_dist.engine.answer_table import column_of, cost_of, kept_count, kept_word
 from gbs_dist.engine.heap import heapify, pop
-from gbs_dist.engine.jit import Record, Words, inline, inner, specialised, unliteral
+from gbs_dist.engine.jit import Floats, Record, Words, inline, inner, specialised, unliteral
 from gbs_dist.engine.lanes import LANES, lanes_less, load, lowest_bit
 from gbs_dist.engine.symmetry.keys import AnswerKeys
 from gbs_dist.engine.table import Table, blocks, list_rows, test_number, words_for
 from gbs_dist.engine.trees import general_bounds as bounds
 from gbs_dist.engine.trees import general_small_sets as small
 from gbs_dist.engine.trees import state as states
-from gbs_dist.engine.trees.general_bounds import TEST_BITS, Survey
+from gbs_dist.engine.trees.general_bounds import Survey
 from gbs_dist.engine.trees.opening import Values, draft_set
 from gbs_dist.engine.trees.outcome import no_questions, write_outcome
 from gbs_dist.engine.trees.state import (
@@ -31,6 +31,7 @@ from gbs_dist.engine.trees.state import (
     table_of,
 )
 
+_TEST_BITS = 23  # in a heap of tests, what orders them lies above these
 _TRACE_KIND = 15  # in the tag of a memo entry, which no values use
 
 
@@ -76,7 +77,24 @@ def _survey(
         rules.listed[labels] = keys.by_label[label]
         labels += keys.by_label[label] > 0
         keys.by_label[label] = 0
-    return Survey(table, answers, state.scores, branches, rules.listed, labels), best
+    return Survey(table, answers, mask_at, size, state.scores, branches, rules.listed, labels), best
+
+
+@inline
+def _covered(rules: "GeneralRules", state: State, survey: Survey) -> int:
+    """The price of all the rows but those of the dearest label."""
+    prices, by_label, table = rules.prices[0], rules.prices[1], survey.table
+    bounds.by_covering(survey, state.rows, rules.heap, prices, by_label)
+    rows, dearest, total = state.rows[: survey.size], -1, 0.0
+    for row in rows:
+        by_label[rules.keys.labels[table.space[table.at + row]]] = 0
+    for row in rows:
+        label = rules.keys.labels[table.space[table.at + row]]
+        by_label[label] += prices[row]
+        dearest = label if dearest < 0 or by_label[label] > by_label[dearest] else dearest
+    for row in rows:
+        total += prices[row] if rules.keys.labels[table.space[table.at + row]] != dearest else 0
+    return int(total) + 1
 
 
 @inner
@@ -103,9 +121,13 @@ def _own_reach(
     if rules.has_costs or rules.has_open_cells:
         control.work += table.tests
         most = bounds.costliest_path(survey, most, rules.heap)
-    if control.cover_bound and not rules.has_open_cells and (rules.has_costs or 3 * best < size):
-        control.work += 3 * table.tests
-        least = bounds.by_ruling_out(survey, is_total, rules.heap)
+    if control.cover_bound and not rules.has_open_cells:
+        if is_total and not rules.is_only_multiway:
+            control.work += 10 * table.tests
+            least = bounds.by_entropy(survey, rules.cheapest)
+        elif not is_total and (rules.has_costs or 3 * best < size):
+            control.work += table.tests * (4 + size // 4)
+            least = _covered(rules, state, survey)
     control.work += 10 * size * is_total
     by_branching = bounds.by_branching(survey, is_total, rules.has_costs, rules.heap)[0]
     return max(least, by_branching, weight * rules.cheapest), weight * most
@@ -142,9 +164,12 @@ class GeneralRules(NamedTuple):
     share: int  # of `whole`: a test that rules out that much is tied. Negative if none is
     whole: int
     cheapest: int  # test
+    keeps_bounds: bool
     apart: Words  # by row: 1 for some rows of which every two can be told apart for certain
     perfect: Words  # by size: the least worst and total cost of any set. 0 if it may be done
+    sample: Words  # by row: its answers to some tests, as general_small_sets.py takes them
     listed: Words  # scratch, by row
+    prices: Floats  # scratch: two lines by row
     heap: Words  # scratch, by test
 
     def subtable(self, table: Table, rows: Words) -> Table:
@@ -204,18 +229,23 @@ class GeneralRules(NamedTuple):
             if size == 2 and not self.has_costs:
                 weight = _list_weights(self, state, table, mask_at)
                 outcome = small.one_question(0 if self.has_open_cells else weight, 1)
-            elif not self.is_only_multiway or size > small.MOST_TOGETHER * answers:
+            elif not self.is_only_multiway or size > small.MOST_ROWS:
                 return False
             elif size <= answers and small.is_told_apart(table, answers, mask_at):
                 outcome = small.one_question(size, 1)
-            elif with_depths or table.rows > 64:
+            elif with_depths or size > small.MOST_TOGETHER * answers:
                 return False
             else:
                 best = self.scan(state, table, mask_at, size)
-                if size - best > small.MOST_TOGETHER:
+                together = size - best
+                list_rows(table.space, mask_at, words_for(table.rows), state.rows)
+                if together > small.MOST_TOGETHER or (
+                    together > 2
+                    and small.has_open_triple(table, self.sample, state.rows, size, self.heap)
+                ):
                     return False
-                control.work += 8 * self.scan_work(table)
-                outcome = small.shallow_outcome(table, answers, mask_at, size, best, state.scores)
+                control.work += self.scan_work(table)
+                outcome = small.two_questions(table, answers, mask_at, size, best, state.scores)
         write_outcome(state.space, at, outcome)
         if with_depths:
             for place in range(list_rows(table.space, mask_at, words_for(table.rows), state.rows)):
@@ -293,10 +323,10 @@ class GeneralRules(NamedTuple):
                     continue
                 if not self.is_only_multiway:
                     total = int((32 + log(cost / state.scores[test])) * (1 << 33))
-                self.heap[count], count = total << TEST_BITS | test, count + 1
+                self.heap[count], count = total << _TEST_BITS | test, count + 1
         heapify(self.heap, count)
         for place in range(count):
-            test = pop(self.heap, count - place) & ((1 << TEST_BITS) - 1)
+            test = pop(self.heap, count - place) & ((1 << _TEST_BITS) - 1)
             state.space[frame.options_at + place] = test
         return _drop_repeats(self, state, frame, count, False), floor
 

@@ -76,6 +76,7 @@ def _list_tests(state: State, frame: Record, smaller: int, at: int, only_one: bo
 @specialised
 class PlainRules(NamedTuple):
     answers: int = 2  # the most that a test has
+    keeps_bounds: bool = False  # of parts in the memo, which pays if `reach` is slow
     keys: YesNoKeys = YesNoKeys()
 
     # For Python.

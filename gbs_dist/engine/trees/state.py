@@ -64,6 +64,7 @@ FRAME = _record(
     *("option", "cost"),  # how many are done, and what the next one's test costs
     *("parts_at", "parts", "part"),
     "deep_part",  # the part that must reach the depth, where a window asks for one
+    "skims",  # it first looks for a tree among what the memo knows, and searches no part
     *("limit", "room", "value_at"),  # from its record in the frame below
     "set_entry_at",  # the draft of a memo entry, keyed by its rows
     "entry_at",  # one that is keyed by its shape, or else the same

@@ -8,7 +8,7 @@ Plain rules use them all. This is where else each is sound, and general_rules.py
 | shapes, orbits       | any rules, since a key holds the weights, labels and costs            |
 | small sets           | several answers alone; and a pair takes one question without costs    |
 | ceilings, distances  | labels, and ceilings with several answers too                         |
-| cover bound          | any rules but open cells, as the bound by ruling out                  |
+| cover bound          | any rules but open cells, and with it the entropy bound                 |
 | the others           | no other rule                                                         |
 """
 

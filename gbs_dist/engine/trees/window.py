@@ -14,8 +14,8 @@ from typing import NamedTuple
 from gbs_dist.engine import memo
 from gbs_dist.engine.jit import Record, Words, inline, specialised
 from gbs_dist.engine.memo import COST, Memo, value_at
-from gbs_dist.engine.table import bit_length
-from gbs_dist.engine.trees.opening import Rules, write_part
+from gbs_dist.engine.table import bit_length, list_rows, words_for
+from gbs_dist.engine.trees.opening import Rules, draft_set, write_part
 from gbs_dist.engine.trees.state import (
     CHOOSING,
     DESCENDING,
@@ -132,7 +132,8 @@ class Window(NamedTuple):
     def next_part(
         self, words: Words, at: int, parts: int, weight: int, cost: int, target: int
     ) -> int:
-        """The smallest goes first: it is quick, and leaves a tighter limit for the others.
+        """For a depth, the largest goes first, since it mostly decides. For a total, the smallest
+        does: it is quick, and leaves a tighter limit for the others.
 
         A total's parts first share what the option may still lose, by weight, since one that had
         to make up for all could only be solved exactly. If that does not decide, each gets it all.
@@ -149,7 +150,8 @@ class Window(NamedTuple):
             is_new = words[record + LIMIT] == UNASKED
             if self.is_open(words, record, limit) and (is_new or self.is_total):
                 unasked_weight += words[record + WEIGHT] * is_new
-                rank = words[record + SIZE] + (0 if is_new else ANY_DEPTH)
+                rank = words[record + SIZE] * (1 if self.is_total else -1)
+                rank += 0 if is_new else ANY_DEPTH
                 best, least = (part, rank) if rank < least else (best, least)
         if best >= 0:
             record = at + best * PART_WORDS
@@ -163,9 +165,11 @@ class Window(NamedTuple):
 
     # The memo.
 
+    def kind(self) -> int:
+        return 1 + self.is_total + 2 * self.is_greedy + 4 * (self.sign < 0)
+
     def tag(self, frame: Record) -> int:
-        kind = 1 + self.is_total + 2 * self.is_greedy + 4 * (self.sign < 0)
-        return int(kind | (ANY_DEPTH - frame.room) << 4)
+        return int(self.kind() | (ANY_DEPTH - frame.room) << 4)
 
     def words(self, size: int) -> int:
         return VALUE_WORDS - 1
@@ -204,7 +208,7 @@ class Window(NamedTuple):
         return int(options)
 
     def begin_frame(self, state: State, frame: Record, order: Words) -> None:
-        control = state.control[0]
+        control, frame.skims = state.control[0], self.is_total and frame.role == CHOOSING
         control.wants_floors = self.takes_floors(frame) & control.floor_sizes >> bit_length(
             frame.size
         )
@@ -215,6 +219,8 @@ class Window(NamedTuple):
     def has_chosen(self, state: State, frame: Record) -> bool:
         if _read(state.space, frame.value_at).found < frame.limit:
             return True
+        if frame.option == frame.options and frame.skims:
+            frame.option = frame.skims = 0
         if frame.option == frame.options:
             raise ArithmeticError("no tree attains the figure that was found")
         return False
@@ -225,9 +231,20 @@ class Window(NamedTuple):
     def bound_part(self, state: State, rules: Rules, frame: Record, part: int, scans: bool) -> None:
         """Bound a part by its size and the best split of its set, or else by a scan of its own."""
         space, record, smaller = state.space, part_at(frame, part), frame.smaller
+        table, size, entry_at, started = table_of(space, frame), space[record + SIZE], 0, 0
         if scans:
             write_part(state, rules, frame, part)
-            smaller = rules.look_at(state, table_of(space, frame), frame.end, space[record + SIZE])
+            is_kept = rules.keeps_bounds or frame.skims
+            if is_kept and size > 2 and space[record + ROOM] == ANY_DEPTH and state.control[0].memo:
+                entry_at, started = frame.end + words_for(table.rows), state.control[0].work
+                list_rows(space, frame.end, words_for(table.rows), state.rows)
+                draft_set(state, table, size, entry_at, self.kind(), self.words(size))
+                found = memo.find(state.memo, space, entry_at)
+                if found >= 0:
+                    known = self.fresh(_read(state.memo.log, value_at(state.memo.log, found)))
+                    _write(space, record + VALUE, _merged(_read(space, record + VALUE), known))
+                    return
+            smaller = rules.look_at(state, table, frame.end, size)
         least, most = rules.reach(state, frame, record, smaller, scans, self.is_total, self.sign)
         span = self.signed(least, most)
         if space[record + ROOM] != ANY_DEPTH:
@@ -238,6 +255,10 @@ class Window(NamedTuple):
             else:
                 span = Span(NO_TREE if depth.bound > room else span.bound, NO_TREE, NO_TREE)
         _write(space, record + VALUE, span)
+        if entry_at and rules.keeps_bounds:
+            space[entry_at + COST] = state.control[0].work - started
+            _write(space, value_at(space, entry_at), span)
+            memo.remember(state.memo, space, entry_at)
 
     def begin_option(self, state: State, rules: Rules, frame: Record) -> None:
         """Every part is scanned before any is searched, the largest first: that mostly decides."""
@@ -273,6 +294,8 @@ class Window(NamedTuple):
         return self.target(_read(state.space, frame.value_at), frame.limit)
 
     def choose_part(self, state: State, frame: Record) -> int:
+        if frame.skims:
+            return -1
         target = self.frame_target(state, frame)
         return self.next_part(
             state.space, frame.parts_at, frame.parts, frame.weight, frame.cost, target
