@@ -3,7 +3,7 @@
 import sys
 
 import gbs_dist
-from benchmarks import census, greed, intervals, peers, releases, scaling, sizes
+from benchmarks import census, greed, intervals, peers, releases, rules, scaling, sizes
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -13,6 +13,8 @@ BENCHMARKS = {
         peers.one_tree,
         peers.worst_split,
         peers.lp_search,
+        rules.several_answers,
+        rules.cost_of_a_node,
         greed.optimal_trees,
         greed.hunt,
         census.census,

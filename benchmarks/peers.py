@@ -40,9 +40,8 @@ def twin():
     show(("`gbs` of", "naive twin", "ours", "ratio"), rows())
 
 
-def _against(program, source):
-    path = as_lines(shuffled(source))
-    ours = searched(path, "gbs")
+def against(program, path, problem):
+    ours = searched(problem, "gbs")
     try:
         done = subprocess.run(
             [program, path], capture_output=True, check=True, timeout=PEER_SECONDS
@@ -63,7 +62,8 @@ def programs():
     """PLAIN and ISO may name programs to compare with: see docs/performance.md."""
     for name, sources in (("PLAIN", UNSTRUCTURED), ("ISO", SYMMETRIC)):
         if program := os.environ.get(name):
-            rows = ((f"`{source}`", *_against(program, source)) for source in sources)
+            paths = {source: as_lines(shuffled(source)) for source in sources}
+            rows = ((f"`{one}`", *against(program, path, path)) for one, path in paths.items())
             show(("`gbs` of", name.lower(), "ours", "ratio"), rows)
 
 

@@ -7,17 +7,17 @@ from gbs_dist.engine import answer_table
 from gbs_dist.engine.jit import Words
 from gbs_dist.engine.symmetry.keys import AnswerKeys
 from gbs_dist.engine.table import Table, pack
-from gbs_dist.engine.trees.general_small_sets import MOST_ROWS
 from gbs_dist.engine.trees.general_rules import GeneralRules
+from gbs_dist.engine.trees.general_small_sets import MOST_ROWS
 from gbs_dist.problem import Problem
 from gbs_dist.rules import Rule
 from gbs_dist.separation import label_numbers, separation_of
 
 
 def counts_rows(problem: Problem) -> bool:
-    """Whether GBS asks just those tests that surely rule out most rows, each at a cost of 1."""
+    """Whether GBS goes by the number of rows that a test rules out, and each test costs 1."""
     is_even = problem.whole_weights.max() == problem.whole_costs.max() == 1
-    return bool(is_even) and not problem.rules & (Rule.LOOSE_GREED | Rule.OPEN_CELLS)
+    return bool(is_even) and Rule.OPEN_CELLS not in problem.rules
 
 
 def _perfect(rows: int, answers: int) -> Words:
@@ -31,7 +31,9 @@ def _perfect(rows: int, answers: int) -> Words:
 def _sample(cells: NDArray[np.bool_], first_columns: Words, answers: int) -> Words:
     """For each row, the binary digits of its answers to 64 tests that are evenly spread."""
     tests = np.linspace(0, len(first_columns) - 2, 64).astype(int)
-    given = [cells[:, first_columns[test] : first_columns[test + 1]].argmax(axis=1) for test in tests]
+    given = [
+        cells[:, first_columns[test] : first_columns[test + 1]].argmax(axis=1) for test in tests
+    ]
     digits = np.arange((answers - 1).bit_length())
     return pack(np.transpose(given)[:, None, :] >> digits[:, None] & 1 == 1)[:, :, 0].copy()
 
@@ -55,7 +57,7 @@ def general_rules(problem: Problem) -> tuple[Table, GeneralRules]:
         has_costs=bool(costs.max() > 1),
         has_open_cells=has_open_cells,
         counts_rows=counts_rows(problem),
-        is_only_multiway=counts_rows(problem) and not has_labels,
+        is_only_multiway=counts_rows(problem) and not has_labels and share is None,
         share=-1 if share is None else share.numerator,
         whole=1 if share is None else share.denominator,
         cheapest=int(costs.min()),

@@ -46,6 +46,12 @@ def _list_weights(rules: "GeneralRules", state: State, table: Table, mask_at: in
 
 
 @inline
+def _enough(rules: "GeneralRules", weight: int) -> int:
+    """What a test must rule out of a set, to be tied whatever the others do."""
+    return NO_TREE if rules.share < 0 else max(1, -(-weight * rules.share // rules.whole))
+
+
+@inline
 def _has_one_label(rules: "GeneralRules", table: Table, mask_at: int) -> bool:
     label = -1
     for word in range(words_for(table.rows)):
@@ -116,7 +122,11 @@ def _own_reach(
     survey, best = _survey(rules, state, table, frame.end, size, is_total)
     if best == 0:
         return 0, 0
-    most = 1 + state.ceilings[0, size - best] if rules.counts_rows else size - 1
+    most = (
+        1 + state.ceilings[0, size - min(best, _enough(rules, size))]
+        if rules.counts_rows
+        else size - 1
+    )
     least = 0
     if rules.has_costs or rules.has_open_cells:
         control.work += table.tests
@@ -159,7 +169,7 @@ class GeneralRules(NamedTuple):
     has_weights: bool
     has_costs: bool
     has_open_cells: bool
-    counts_rows: bool  # GBS asks what rules out most rows, so the floors on splits apply
+    counts_rows: bool  # no weights, costs or open cells, so the floors on splits apply
     is_only_multiway: bool
     share: int  # of `whole`: a test that rules out that much is tied. Negative if none is
     whole: int
@@ -281,10 +291,8 @@ class GeneralRules(NamedTuple):
     def list_ties(self, state: State, frame: Record, leftmost: bool, in_any_order: bool) -> int:
         table, scores, answers = table_of(state.space, frame), state.scores, self.answers
         tests, best, its_cost, ties = table.tests // answers, frame.smaller, 1, 0
-        enough = NO_TREE
-        if self.share >= 0:
-            weight = _list_weights(self, state, table, frame.mask_at)
-            enough = max(1, -(-weight * self.share // self.whole))
+        weight = frame.weight or _list_weights(self, state, table, frame.mask_at)
+        enough = _enough(self, weight)
         if self.has_costs:
             best = 0
             for test in range(tests):

@@ -2,14 +2,14 @@
 
 Plain rules use them all. This is where else each is sound, and general_rules.py follows it.
 
-| technique            | sound with                                                            |
-|----------------------|-----------------------------------------------------------------------|
-| memo, compaction     | any rules. Equal tests merge only at one cost                         |
-| shapes, orbits       | any rules, since a key holds the weights, labels and costs            |
-| small sets           | several answers alone; and a pair takes one question without costs    |
-| ceilings, distances  | labels, and ceilings with several answers too                         |
-| cover bound          | any rules but open cells, and with it the entropy bound                 |
-| the others           | no other rule                                                         |
+| technique           | sound with                                                         |
+|---------------------|--------------------------------------------------------------------|
+| memo, compaction    | any rules. Equal tests merge only at one cost                      |
+| shapes, orbits      | any rules, since a key holds the weights, labels and costs         |
+| small sets          | several answers alone; and without costs, a pair takes one question |
+| ceilings, distances | labels and loose greed; ceilings with several answers too          |
+| cover bound         | any rules but open cells. It also switches the bound by entropy    |
+| the others          | no other rule                                                      |
 """
 
 from enum import IntFlag, auto

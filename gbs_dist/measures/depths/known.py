@@ -12,7 +12,7 @@ import numpy as np
 
 from gbs_dist.bounds import Bounds, parse_rational, rational_text
 from gbs_dist.engine.jit import Words
-from gbs_dist.engine.subsets.floors import ceilings_of
+from gbs_dist.engine.subsets.floors import ceilings_of, floors_of_split
 from gbs_dist.engine.trees.depth_bounds import most_cost, perfect_cost
 from gbs_dist.engine.trees.window import Window
 from gbs_dist.measures.depths import BY_HYPOTHESIS, POLICIES
@@ -92,12 +92,19 @@ class Known(IdleSearch):
         if self._floors_told.get(request.visit, 0) == floors.version or not self.takes_floors:
             return news
         self._floors_told[request.visit] = floors.version
-        return replace(news, floors=floors.smaller)
+        return replace(news, floors=self._floors_of_ties())
+
+    def _floors_of_ties(self) -> Words:
+        """A loose tie may split off less than the best test does."""
+        floors, share = self._floors.smaller, self.context.problem.min_split
+        if share is None:
+            return floors
+        return np.minimum(floors, floors_of_split(len(floors) - 1, share))
 
     def _use_floors(self) -> None:
         if self.takes_floors and self._floors_used != self._floors.version:
             self._floors_used = self._floors.version
-            worst, total = ceilings_of(self._floors.smaller, self.context.problem.tests)[
+            worst, total = ceilings_of(self._floors_of_ties(), self.context.problem.tests)[
                 :, -1
             ].tolist()
             self.narrow("worst_max", -worst)
