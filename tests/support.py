@@ -83,6 +83,14 @@ def copy(thing):
     return pickle.loads(pickle.dumps(thing))
 
 
+class _OneQuantum(Budget):
+    """Its clock follows its work, so that the searches take the same turns in every run."""
+
+    @property
+    def used(self):
+        return self.quantum / 1e6
+
+
 def scatter(reducer, seed, workers=3, quantum=1, memory=MEMORY):
     """Run a reducer on several workspaces, with shards ending in random order. Yields each fold."""
     generator = np.random.default_rng(seed)
@@ -99,7 +107,7 @@ def scatter(reducer, seed, workers=3, quantum=1, memory=MEMORY):
             if worker not in out and (shard := reducer.take(request)):
                 out[worker] = shard
         worker = generator.choice(list(out))
-        shard, budget = out.pop(worker), Budget(0, int(generator.integers(1, quantum + 1)))
+        shard, budget = out.pop(worker), _OneQuantum(0, int(generator.integers(1, quantum + 1)))
         reducer.fold(shard, copy(copy(shard).run(workspaces[worker], budget)), 0)
         yield worker
 

@@ -21,8 +21,12 @@ from gbs_dist.engine.trees.plain_rules import PlainRules
 from gbs_dist.engine.trees.techniques import EVERY_TECHNIQUE, Technique
 from gbs_dist.measures.catalog import resolve
 from gbs_dist.measures.depths.known import LEAST_ROWS_FOR_BOUNDS, WINDOWS
+from gbs_dist.measures.depths.shards import Piece, TreeShard
+from gbs_dist.measures.depths.shared_entries import News
 from gbs_dist.measures.measure import Context
 from gbs_dist.measures.measuring import Measuring
+from gbs_dist.measures.search import Workspace
+from gbs_dist.work import Budget
 
 
 def engine_of(problem, techniques=EVERY_TECHNIQUE):
@@ -160,3 +164,11 @@ def test_a_random_tree_is_one_of_gbs_and_follows_its_seed():
     assert all((one.worst, one.average * problem.n) in possible for one in trees)
     drawn = [gbs_dist.draw(one) for one in trees]
     assert drawn[0] == drawn[1] and len(set(drawn)) > 3
+
+
+def test_a_turn_that_ends_before_its_set_is_opened_loses_no_option():
+    problem = build("random:n=40,tests=12")
+    piece = Piece(0, np.arange(problem.n), np.array([3, 5]), 1, limit=1000)
+    shard = TreeShard(WINDOWS["optimal_average"], [piece], News(0, [], None))
+    ((stack, _),), _ = shard.run(Workspace(problem, MEMORY), Budget(0, 1))
+    assert stack[0].options.tolist() == [3, 5]

@@ -50,9 +50,12 @@ class TreeShard:
         for piece in self.pieces:
             before = engine.work
             engine.start(self.values, piece.rows, piece.limit, piece.options)
-            while not (done := engine.advance(work=budget.quantum)) and not budget.spent:
-                pass
-            found = engine.solved() if done else engine.open_sets()
+            found: Solved | list[OpenSet] = []
+            while not found:  # an empty stack would say nothing of the options that are left
+                if engine.advance(work=budget.quantum):
+                    found = engine.solved()
+                elif budget.spent:
+                    found = engine.open_sets()
             answers.append(PieceAnswer(found, engine.work - before))
             if budget.spent:
                 break
