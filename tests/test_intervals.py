@@ -13,7 +13,7 @@ import gbs_dist
 from gbs_dist import Problem
 from gbs_dist.engine import table as tables
 from gbs_dist.engine.subsets.floors import ceilings_of, floors_by_distance
-from gbs_dist.engine.subsets.fours import Fours
+from gbs_dist.engine.subsets.fours import check_fours
 from gbs_dist.engine.trees import local_floors
 from gbs_dist.engine.trees.engine import TreeEngine
 from gbs_dist.engine.trees.extremes import Extremes
@@ -65,9 +65,7 @@ def test_fours_agree_with_the_twin():
     answers = []
     for seed in range(80):
         problem = random_problem(seed, 14, 90)
-        fours = Fours(problem.packed)
-        while (answer := fours.advance(30)) is None:
-            pass
+        *_, answer = check_fours(Workspace(problem, 0).splits, 30)
         splits = map(naive.split, combinations(naive.rows_of(problem), 4))
         assert answer == all(one == Fraction(1, 2) for one in splits)
         answers.append(answer)
@@ -77,7 +75,7 @@ def test_fours_agree_with_the_twin():
 @pytest.mark.parametrize("seed", range(12))
 def test_even_sets_save_nodes_and_change_nothing(seed):
     problem = build(f"random:n={14 + seed},tests=60,seed={seed}")
-    assert Fours(problem.packed).advance(1 << 40)
+    assert list(check_fours(Workspace(problem, 0).splits, 1 << 40))[-1] is True
     found = []
     for techniques in (EVERY_TECHNIQUE, ~Technique.EVEN_SETS):
         engine = engine_of(problem, techniques)

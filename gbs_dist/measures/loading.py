@@ -7,10 +7,11 @@ from functools import cache
 
 import numpy as np
 
+from gbs_dist.engine.jit import UNLIMITED
 from gbs_dist.engine.kernel_cache import on_compile
 from gbs_dist.engine.subsets.branching import Path, search_branches
 from gbs_dist.engine.subsets.floors import ceilings_of, floors_by_distance
-from gbs_dist.engine.subsets.fours import Fours
+from gbs_dist.engine.subsets.fours import check_fours
 from gbs_dist.measures.catalog import DEFAULT, offered
 from gbs_dist.measures.depths import BY_HYPOTHESIS
 from gbs_dist.measures.depths.known import FIGURES, WINDOWS
@@ -36,7 +37,7 @@ def load_kernels(measures: tuple[str, ...] = DEFAULT, is_plain: bool = True) -> 
         if {*WINDOWS, BY_HYPOTHESIS} & {*measures}:
             workspace.engine.optimum(False, rows, len(rows))
     if {*FIGURES, BY_HYPOTHESIS, "beta_star"} & {*measures}:  # for the floors on splits
-        Fours(problem.packed).advance(1)
+        list(check_fours(workspace.splits, UNLIMITED))
         ceilings_of(floors_by_distance(workspace.table), problem.tests)
         search_branches(workspace.table, Path.root(), 1, 1, True, 1)
 

@@ -15,7 +15,7 @@ from gbs_dist.measures.search import Naming, Purpose, Recalled, Search, Workspac
 from gbs_dist.text import with_decimal
 from gbs_dist.work import Budget, Document, Request, Shard
 
-_LEAST_SECONDS = 0.02
+_LEAST_SECONDS = 0.01
 _HOPELESS_SHARE = 1 / 8
 _EARLIER_BOUNDS = "bounds of "
 
@@ -26,9 +26,10 @@ class _TimedShard:
     shard: Shard
     most_seconds: float
 
-    def run(self, workspace: Workspace, budget: Budget) -> tuple[Any, float]:
+    def run(self, workspace: Workspace, budget: Budget) -> tuple[Any, float, float]:
+        """Its answer, its seconds, and how many of those were past its budget."""
         budget = replace(budget, seconds=min(budget.seconds, self.most_seconds))
-        return self.shard.run(workspace, budget), budget.used
+        return self.shard.run(workspace, budget), budget.used, budget.used - budget.seconds
 
 
 class Measuring:
@@ -47,6 +48,7 @@ class Measuring:
         self._seconds: defaultdict[str, float] = defaultdict(float)
         self._stalled: defaultdict[str, float] = defaultdict(float)
         self._total_seconds, self._next_forecast = 0.0, (context.time_limit or 0) / 20
+        self._least_seconds = _LEAST_SECONDS  # of a turn. On a large table, one step takes longer
         self._unsaved, self._hopeless = set[str](), set[str]()
         self.measured_at: float | None = None  # when the last figure was final
 
@@ -80,15 +82,20 @@ class Measuring:
             ):
                 # It must not hold up a worker that the others may need in a moment.
                 seconds = search.share * self._total_seconds - self._seconds[name]
-            if seconds >= _LEAST_SECONDS and not search.done and (shard := search.take(request)):
+            if (
+                seconds >= self._least_seconds
+                and not search.done
+                and (shard := search.take(request))
+            ):
                 return _TimedShard(name, shard, seconds)
         return None
 
-    def fold(self, shard: _TimedShard, answer: tuple[Any, float], elapsed: float) -> None:
+    def fold(self, shard: _TimedShard, answer: tuple[Any, float, float], elapsed: float) -> None:
         name, context, seconds = shard.search, self.context, answer[1]
         search, context.elapsed = self._searches[name], elapsed
         self._seconds[name] += seconds
         self._total_seconds += seconds
+        self._least_seconds = max(self._least_seconds, answer[2] / 2)
         only_narrows = search.purpose is Purpose.BOUNDS or name in self._hopeless
         before = self.figures() if only_narrows and context.is_pressed else None
         self._searches[name] = search.fold(shard.shard, answer[0])

@@ -3,15 +3,17 @@
 `floors[s]` says that every s of some rows have a test whose smaller side holds at least that many.
 """
 
+from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gbs_dist.engine.jit import Words, kernel
 from gbs_dist.engine.table import Table, columns
 
 _MOST_ROWS, _MOST_PRODUCTS = 2048, 1 << 33
-_BLOCK_CELLS = 1 << 22
+_BLOCK_CELLS = 1 << 21
 
 
 def floors_of_split(rows: int, split: Fraction) -> Words:
@@ -26,6 +28,22 @@ def distances_work(rows: int, tests: int) -> int | None:
     return 70_000 + rows**2 * tests // 100 + rows * (tests + 3 * rows)
 
 
+def sharing(table: Table, weights: Words) -> Iterator[tuple[NDArray[np.int32], float]]:
+    """For every two rows, the weight of the tests that both answer with yes. Each is below 2^12.
+
+    It yields the sums so far, and the share of the tests that they cover.
+    """
+    shared, step = (
+        np.zeros((table.rows, table.rows), np.int32),
+        min(1 << 12, _BLOCK_CELLS // table.rows),
+    )
+    for start in range(0, max(1, table.tests), step):
+        tests = np.arange(start, min(start + step, table.tests))
+        block = columns(table, tests).astype(np.float32)  # exact, since its sums stay below 2^24
+        shared += (block.T * weights[tests].astype(np.float32) @ block).astype(np.int32)
+        yield shared, (start + len(tests)) / max(1, table.tests)
+
+
 def floors_by_distance(table: Table) -> Words:
     """Two rows' distance is the number of tests that tell them apart.
 
@@ -33,13 +51,9 @@ def floors_by_distance(table: Table) -> Words:
     half the sum of each row's s - 1 least distances. Some test does its share of that, and one
     with a rows on its smaller side tells a(s - a) pairs apart.
     """
-    rows, step = table.rows, 1 + _BLOCK_CELLS // table.rows
-    shared = np.zeros((rows, rows), np.float32)  # exact, since there are fewer than 2^24 tests
-    for start in range(0, table.tests, step):
-        block = columns(table, np.arange(start, min(start + step, table.tests))).astype(np.float32)
-        shared += block.T @ block
+    rows, (*_, (shared, _)) = table.rows, sharing(table, np.ones(table.tests, np.int64))
     ones = shared.diagonal()
-    distances = np.sort((ones[:, None] + ones - 2 * shared).astype(np.int32), axis=1)
+    distances = np.sort(ones[:, None] + ones - 2 * shared, axis=1)
     nearest = np.sort(distances.cumsum(axis=1, dtype=np.int64).T, axis=1)  # by size, then by rank
     pairs = -(-np.tril(nearest).sum(axis=1) // max(1, 2 * table.tests))
     sizes = np.arange(1, rows + 1)

@@ -89,6 +89,8 @@ class OnePass(_Reducing):
         )
 
     def _report(self, reducer: TreeReducer) -> None:
+        if not self.values.by_hypothesis:
+            self._known.root_ties = self._known.root_ties or reducer.root_options
         if reducer.done:
             outcome, self._known.depths = reducer.root.value, reducer.root.depths
             self.attained = {

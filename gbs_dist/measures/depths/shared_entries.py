@@ -51,7 +51,7 @@ class SharedEntries:
 
     def news(self, request: Request) -> News:
         # Each worker's entries go to all others, so with more workers, fewer entries may go.
-        self.least_cost = _COST_A_PAIR * max(2, request.workers) ** 2
+        self.least_cost = _COST_A_PAIR * request.workers**2 if request.workers > 1 else _SAVED_COST
         least_cost = None if request.alone else self.least_cost
         return News(request.visit, self._unseen(request.visit), least_cost)
 

@@ -10,15 +10,15 @@ import numpy as np
 
 from gbs_dist.bounds import Bounds
 from gbs_dist.engine.jit import Words
+from gbs_dist.engine.subsets import fours
 from gbs_dist.engine.subsets.floors import distances_work, floors_by_distance, floors_of_split
-from gbs_dist.engine.subsets.fours import Fours
 from gbs_dist.engine.trees.techniques import Technique
 from gbs_dist.measures.measure import Context
 from gbs_dist.measures.search import IdleSearch, Naming, Purpose, Search, Workspace
 from gbs_dist.measures.serial import StepwiseSearch
 from gbs_dist.work import Document
 
-_MOST_FOR_FOURS = 1600  # rows that take about a second
+_TRIAL_SHARE = 1 / 32
 _QUICK_FOURS = range(32, 257)  # rows: enough to gain from it, and few enough to ask at once
 
 
@@ -67,13 +67,14 @@ class SplitFloors(IdleSearch):
 
 @dataclass(frozen=True)
 class _CheckFours:
-    def steps(self, workspace: Workspace, quantum: int) -> Iterator[Words | None]:
-        if Technique.EVEN_SETS in workspace.techniques:
-            fours = Fours(workspace.problem.packed)
-            while (are_even := fours.advance(quantum)) is None:
-                yield None
-            if are_even:
-                yield 2 * (np.arange(workspace.problem.n + 1) >= 4)
+    def steps(self, workspace: Workspace, quantum: int) -> Iterator[Words | float]:
+        """Its progress, and then the floors if there are any."""
+        if Technique.EVEN_SETS in workspace.techniques and workspace.problem.n <= fours.MOST_ROWS:
+            for found in fours.check_fours(workspace.splits, quantum // 4):
+                if found is True:
+                    yield 2 * (np.arange(workspace.problem.n + 1) >= 4)
+                else:
+                    yield float(found)
 
 
 @dataclass(frozen=True)
@@ -112,11 +113,19 @@ class EvenFours(_OneTask):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context, _CheckFours())
+        self._progress = 0.0
+
+    def note(self, found: Words | float) -> None:
+        if isinstance(found, float):
+            self._progress = found
+        else:
+            super().note(found)
 
     @property
     def share(self) -> float:
-        n = self._context.problem.n
-        return 1 if n in _QUICK_FOURS else 1 / 4 if n <= _MOST_FOR_FOURS else 1 / 100
+        """It goes ahead once the others have taken twice as long as all of it will."""
+        is_due = self._progress >= 2 * _TRIAL_SHARE or self._context.problem.n in _QUICK_FOURS
+        return 4 if is_due else _TRIAL_SHARE
 
 
 class Distances(_OneTask):
