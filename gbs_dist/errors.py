@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
+_MOST_COMPARED, _LONGEST_NAME = 10_000, 60  # comparing more would keep an error waiting
+
 
 class InputError(ValueError):
     """A source, job or option that cannot be used. The message names the cause."""
@@ -38,7 +40,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     choices = list(known)
     if not choices:
         return InputError(f"unknown {kind} {name!r}: there are none")
-    nearest = get_close_matches(name.lower(), choices, n=1, cutoff=0)[0]
+    short = {one[:_LONGEST_NAME]: one for one in choices[:_MOST_COMPARED]}
+    nearest = short[get_close_matches(name.lower()[:_LONGEST_NAME], short, n=1, cutoff=0)[0]]
     listed = ", ".join(choices[:20]) + (", ..." if len(choices) > 20 else "")
     return InputError(f"unknown {kind} {name!r}: did you mean {nearest!r}? Known: {listed}")
 

@@ -32,8 +32,11 @@ MAX_TESTS = 1 << 22
 MAX_CELLS = 1 << 29
 
 
-def check_size(rows: int, tests: int) -> None:
-    """Refuse a table that is empty or past the limits, before anything is built."""
+def check_size(rows: int, tests: int, answers: int = 1) -> None:
+    """Refuse a table that is empty or past the limits, before anything is built.
+
+    Unless it is a definite yes/no table, each test counts as the most `answers` that any has.
+    """
     if rows < 1:
         raise NoProblemError("there are no hypotheses")
     if tests < 1:
@@ -42,6 +45,8 @@ def check_size(rows: int, tests: int) -> None:
         (rows, MAX_ROWS, "hypotheses"),
         (tests, MAX_TESTS, "tests"),
         (rows * tests, MAX_CELLS, "cells (hypotheses times tests)"),
+        (tests * answers, MAX_TESTS, "answers (tests times the most that one has)"),
+        (rows * tests * answers, MAX_CELLS, "cells (hypotheses times tests times answers)"),
     ):
         if count > limit:
             shown = f"{count:,}" if count < 10**18 else "too many"
@@ -202,7 +207,7 @@ class Problem:
                     f"{name!r} has {len(answers):,} answers: "
                     f"a test may have 1 to {MAX_ANSWERS} different ones"
                 )
-        check_size(self.n, self.tests * max(map(len, self.answers)))
+        check_size(self.n, self.tests, max(map(len, self.answers)))
         table = self.table
         if not np.logical_or.reduceat(table, self.first_columns[:-1], axis=1).all():
             raise InputError("a cell holds no answer")

@@ -41,6 +41,16 @@ class StoredResult:
         return list(self.document.get("rules", ()))
 
     @property
+    def has_costs(self) -> bool:
+        """Then depths are sums of costs, and not numbers of questions."""
+        return "costs" in self.rules
+
+    @cached_property
+    def merged_names(self) -> dict[str, tuple[str, ...]]:
+        """The rows of each hypothesis that has several, by the first."""
+        return {names[0]: tuple(names) for names in self.document["merged"]}
+
+    @property
     def inseparable(self) -> list[tuple[str, str]]:
         """Pairs with different labels that no test tells apart for certain: the first 1,000."""
         return [(a, b) for a, b in self.document.get("inseparable", ())]

@@ -51,6 +51,7 @@ def analyze(
     reading: Reading | None = None,
     memory: int = DEFAULT_MEMORY_MIB,
     progress: bool = False,
+    **keywords: Any,
 ) -> Result:
     """Measure one problem, and judge the published claims on it.
 
@@ -59,6 +60,8 @@ def analyze(
     are proven intervals. With `workers=None`, a long search moves to all cores by itself; 0 stays
     in this process. `address` is the head of a cluster to use instead, on whose nodes Ray will
     `install` the requirements. `memory` is in MiB for each worker.
+
+    Each field of `reading` may also be a keyword, as in `label="type"` or `min_split="1/5"`.
 
     Raises InputError for bad input. Ctrl-C raises Interrupted, which holds the bounds so far.
 
@@ -72,7 +75,7 @@ def analyze(
         workers=workers,
         address=address,
         install=install,
-        reading=reading,
+        reading=(reading or Reading()).updated(keywords),
         memory=memory,
         progress=progress,
     )
@@ -90,6 +93,7 @@ def noisy(
     reading: Reading | None = None,
     memory: int = DEFAULT_MEMORY_MIB,
     progress: bool = False,
+    **keywords: Any,
 ) -> Result:
     """GBS against an oracle that is wrong with the chance `p`, allowed to fail with `delta`.
 
@@ -103,7 +107,7 @@ def noisy(
     if not (0 <= runs <= MAX_RUNS and seed >= 0):
         raise InputError(f"runs must lie from 0 to {MAX_RUNS:,}, and the seed must not be negative")
     settings = Settings.checked("worst_max", time_limit, "all", noise)
-    built = build_source(source, reading)
+    built = build_source(source, (reading or Reading()).updated(keywords))
     options: Document = {"workers": workers, "memory": memory, "progress": progress}
     result = solve(built, settings, time_limit=time_limit, **options)
     if (

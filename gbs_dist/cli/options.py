@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from gbs_dist.measures.catalog import GROUPS
 from gbs_dist.measures.measure import Witnesses
-from gbs_dist.sources.tables.reading import Reading, parse_map
+from gbs_dist.sources.tables.reading import Reading
 
 Source = Annotated[
     str,
@@ -61,19 +61,39 @@ def _table_option(kind: Any, flag: str, metavar: str | None, meaning: str) -> An
 _READING = {
     "name": _table_option(str | None, "--name", "COL", "The column that names the hypotheses."),
     "ignore": _table_option(list[str] | None, "--ignore", "COL", "Leave a column out."),
+    "label": _table_option(
+        str | None, "--label", "COL", "Rows with the same value there are one diagnosis."
+    ),
+    "weight": _table_option(str | None, "--weight", "COL", "The column of the rows' priors."),
+    "cost": _table_option(str | None, "--cost", "ROW", "The row of the tests' costs."),
+    "multiway": _table_option(
+        list[str] | None,
+        "--multiway",
+        "COL",
+        "Make one question of a column, or of all, with an answer for each value.",
+    ),
+    "min_split": _table_option(
+        str | None, "--min-split", "B", "Count a test that surely rules out this share as tied."
+    ),
+    "given": _table_option(
+        list[str] | None, "--given", "TEST=ANSWER", "Start from an answer that is known."
+    ),
     "categorical": _table_option(
         list[str] | None,
         "--categorical",
         "COL",
-        "Make a test of each value in a column, or in all.",
+        "Make a yes/no test of each value in a column, or in all.",
     ),
     "map": _table_option(
-        list[str] | None, "--map", "VALUE=OTHER", "Read a value as yes, no or another."
+        list[str] | None, "--map", "VALUE=OTHER", "Read a value as yes, no, any or another."
     ),
     "exact": _table_option(list[str] | None, "--exact", "COL", "Take values just as written."),
     "skip": _table_option(list[str] | None, "--skip", "ROW", "Leave a row out."),
     "long": _table_option(
         str | None, "--long", "HYPOTHESIS,TEST[,ANSWER]", "The columns of a table in long form."
+    ),
+    "decimal": _table_option(
+        str | None, "--decimal", "MARK", "The decimal mark of weights and costs: . or ,"
     ),
     "sheet": _table_option(str | None, "--sheet", "NAME", "The sheet of a workbook."),
     "transpose": _table_option(bool | None, "--transpose", None, "Hypotheses are the columns."),
@@ -89,7 +109,6 @@ def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_reading(**given: Any) -> None:
         chosen = {key: value for key in _READING if (value := given.pop(key)) is not None}
-        chosen["map"] = parse_map(chosen.get("map", ()))
         command(**given, reading=Reading(**chosen))
 
     own = [one for one in signature(command).parameters.values() if one.name != "reading"]

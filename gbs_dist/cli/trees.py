@@ -13,7 +13,8 @@ from gbs_dist.measures.depths import Policy
 from gbs_dist.output.terminal import asking
 from gbs_dist.output.terminal.result import show_problem
 from gbs_dist.output.terminal.screen import Screen
-from gbs_dist.output.trees import TreeFormat, check_drawable, draw
+from gbs_dist.output.trees import TreeFormat, check_leaves, draw
+from gbs_dist.rules import Rule
 from gbs_dist.sources.source import build_source
 from gbs_dist.sources.tables.reading import Reading
 
@@ -49,7 +50,8 @@ def tree(
 ) -> None:
     """Draw a decision tree, with its deepest path marked."""
     built = build_source(source, reading)
-    check_drawable(built.problem.n, kind)
+    if not built.rules & (Rule.LABELS | Rule.OPEN_CELLS):  # or its leaves are not known yet
+        check_leaves(built.problem.n, kind)
     found = _chosen(built, policy, by, seed=seed, time_limit=time_limit, workers=workers)
     results_screen()
     sys.stdout.buffer.write(draw(found, kind).encode())

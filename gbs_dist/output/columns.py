@@ -12,6 +12,10 @@ from gbs_dist.output.lines import DEPTH_BOUNDS, Line
 from gbs_dist.text import printable
 
 _FIRST = ("worst_max", "worst_min", "tie_gap", "optimal_worst", "worst_ratio")
+_OF_RULES = {
+    "rules": "those that widen the problem",
+    "inseparable": "pairs with different labels that no test tells apart for certain",
+}
 
 
 class Columns(NamedTuple):
@@ -20,6 +24,7 @@ class Columns(NamedTuple):
     first: list[str]
     bounds: list[str]
     others: list[str]
+    has_rules: bool
 
     @classmethod
     def of(cls, lines: Sequence[Line]) -> Columns:
@@ -30,6 +35,7 @@ class Columns(NamedTuple):
             [name for name in _FIRST if name in present],
             [name for name in DEPTH_BOUNDS if name in judged],
             [name for name in others if name in present],
+            any(line.rules for line in lines),
         )
 
     @property
@@ -39,6 +45,7 @@ class Columns(NamedTuple):
         known |= {name: f"its bound on worst_max: {CLAIMS[name].statement}" for name in self.bounds}
         return {
             "source": "the family and its parameters, or the table's file",
+            **(_OF_RULES if self.has_rules else {}),
             "n": "hypotheses, after equal rows have merged",
             "tests": "columns of the table",
         } | {name: known[name] for name in (*self.first, *self.bounds, *self.others)}
@@ -46,6 +53,7 @@ class Columns(NamedTuple):
     def cells(self, line: Line) -> list[str]:
         return [
             printable(line.source),
+            *[", ".join(line.rules), str(line.inseparable)] * self.has_rules,
             str(line.n),
             str(line.tests),
             *_figures(line, self.first),

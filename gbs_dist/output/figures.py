@@ -29,7 +29,7 @@ NOISY = {
     "noise_queries_enough": "the queries that a run stays within, with probability 1 - delta",
 }
 _TAKEN = {"source", "family", "n", "tests", "exact", "table", "result", "parameters"}
-_TAKEN |= {*MEASURES, *DERIVED, *NOISY}
+_TAKEN |= {"rules", "inseparable", *MEASURES, *DERIVED, *NOISY}
 _ENDINGS = ("_lower", "_upper", "_to_optimum", "_to_information")
 PARAMETER = "parameter_"
 

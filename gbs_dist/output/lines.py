@@ -12,7 +12,9 @@ from gbs_dist.output.notebook import Result
 from gbs_dist.output.overview import statement
 from gbs_dist.problem import Origin
 from gbs_dist.sources.parameters import Value
+from gbs_dist.sources.source import split_label
 
+TABLE = "table"
 # The published bounds on worst_max. That it is at most n says too little to be drawn or listed.
 DEPTH_BOUNDS = tuple(
     name
@@ -57,6 +59,8 @@ class Line(NamedTuple):
     tests: int
     figures: dict[str, Span]
     findings: dict[str, Finding]  # by claim
+    rules: tuple[str, ...] = ()
+    inseparable: int = 0  # pairs
 
     @classmethod
     def of(cls, result: Result) -> Line:
@@ -75,8 +79,11 @@ class Line(NamedTuple):
                     unrounded,
                 )
                 findings[finding.claim] = finding
-        tests = result.document["tests"]
-        return cls(result.source, result.family, result.parameters, n, tests, figures, findings)
+        parameters, tests = result.parameters, result.document["tests"]
+        if parameters and not result.family:  # so that each table gets its own series
+            parameters = {TABLE: split_label(result.source)[0]} | parameters
+        rules = tuple(result.rules), result.document.get("inseparable_count", 0)
+        return cls(result.source, result.family, parameters, n, tests, figures, findings, *rules)
 
     @property
     def violations(self) -> list[Finding]:

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from gbs_dist.output.overview import Section, claims_section, measures_section
 from gbs_dist.output.pages import render
+from gbs_dist.output.telling import not_told_apart, title
 from gbs_dist.result import StoredResult
 from gbs_dist.sources.parameters import Value, read_parameters
-from gbs_dist.sources.source import parameters_in
-from gbs_dist.text import counted
+from gbs_dist.sources.source import parameters_in, split_label
 
 
-def sections_html(title: str, sections: Iterable[Section]) -> str:
-    return render("tables.html", title=title, sections=sections)
+def sections_html(heading: str, sections: Iterable[Section]) -> str:
+    return render("tables.html", title=heading, sections=sections)
 
 
 class Result(StoredResult):
@@ -28,11 +28,13 @@ class Result(StoredResult):
 
     @property
     def parameters(self) -> dict[str, Value]:
-        """The family's parameters, defaults included. Empty for a table."""
+        """The family's parameters, defaults included. A table has only its `min_split`, if any."""
         if "parameters" in self.document:
             return read_parameters(self.document["parameters"])
-        return parameters_in(self.source) if self.family else {}  # the first release stored none
+        if self.family:
+            return parameters_in(self.source)  # the first release stored none
+        return split_label(self.source)[1] if self.rules else {}
 
     def _repr_html_(self) -> str:
-        title = f"{self.source}: {counted(self.n, 'hypothesis', 'hypotheses')}"
-        return sections_html(title, [measures_section(self), claims_section(self)])
+        notes = (Section(note=one) for one in (*self.document["notes"], *not_told_apart(self)))
+        return sections_html(title(self), [*notes, measures_section(self), claims_section(self)])

@@ -11,11 +11,17 @@ from gbs_dist.claims import CLAIMS, shown_findings
 from gbs_dist.claims.claim import VERDICTS
 from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.output.figures import Span, span_of
+from gbs_dist.output.telling import left_out, meaning
 from gbs_dist.result import StoredResult
 from gbs_dist.text import counted, figure, with_decimal
 from gbs_dist.work import Document
 
 TIGHT = "For a bound on depth, tight means only that one more question would break it."
+UNDER_RULES = (
+    "Under costs, a depth is a sum of costs and not a number of questions. Under weights, an "
+    "average is by weight. A measure that a cell's rules do not offer is blank. A cell with "
+    "inseparable pairs or merged rows may end with several hypotheses left."
+)
 _FIRST_RESULTS = 40
 _FIRST_COLUMNS = ("worst_max", "worst_min", "average_max", "beta", "beta_star")
 
@@ -49,20 +55,31 @@ def first_results(results: Iterable[StoredResult], summary: Document) -> list[Se
     def cell(bounds: Bounds | None) -> str:
         return "" if bounds is None else figure(bounds) if bounds.exact else with_decimal(bounds)
 
-    rows = [(one.source, f"{one.n:,}", *map(cell, map(one.measures.get, names))) for one in shown]
+    has_rules = any(one.rules for one in shown)
+    rows = [
+        (
+            one.source,
+            *[", ".join(one.rules)] * has_rules,
+            f"{one.n:,}",
+            *map(cell, map(one.measures.get, names)),
+        )
+        for one in shown
+    ]
     more = summary["exact"] + summary["bounded"] - len(shown)
     note = f"and {more:,} more, in results.csv" * bool(more)
     meanings = [(name, MEASURES[name].meaning) for name in names]
     return [
-        Section("", note, ("source", "n", *names), rows),
-        Section("", "", ("measure", "meaning"), meanings),
+        Section("", note, ("source", *["rules"] * has_rules, "n", *names), rows),
+        Section("", UNDER_RULES * has_rules, ("measure", "meaning"), meanings),
     ]
 
 
 def measures_section(result: StoredResult) -> Section:
-    figures = result.measures.items()
-    rows = [(name, with_decimal(one), MEASURES[name].meaning) for name, one in figures]
-    return Section(headers=("measure", "value", "meaning"), rows=rows)
+    terms = result.has_costs, "weights" in result.rules
+    rows = [
+        (name, with_decimal(one), meaning(name, *terms)) for name, one in result.measures.items()
+    ]
+    return Section("", " ".join(left_out(result)), ("measure", "value", "meaning"), rows)
 
 
 def claims_section(result: StoredResult) -> Section:

@@ -15,7 +15,7 @@ from gbs_dist.claims.claim import VERDICTS
 from gbs_dist.output.columns import Columns
 from gbs_dist.output.lines import Line
 from gbs_dist.output.notebook import Result
-from gbs_dist.output.overview import TIGHT, Section
+from gbs_dist.output.overview import TIGHT, UNDER_RULES, Section
 from gbs_dist.output.pages import render
 from gbs_dist.output.plots import Plot
 from gbs_dist.text import printable
@@ -73,7 +73,7 @@ class Report:
             self.lines.append(line := Line.of(result))
             stated = [finding.stated for finding in line.findings.values()]
             ends = " ".join(map(" ".join, (line.figures, *line.figures.values(), *stated)))
-            self.digest.update(ascii((line.source, line.n, line.tests, ends)).encode())
+            self.digest.update(ascii((line.source, line.n, line.tests, ends, *line.rules)).encode())
         elif (
             len(self.late_violations) < MOST_LATE_VIOLATIONS
             and "violated" in result.verdicts.values()
@@ -104,6 +104,7 @@ class Report:
             held=MOST_LINES if self.results > MOST_LINES else None,
             running=running,
             tight=TIGHT,
+            under_rules=UNDER_RULES * columns.has_rules,
             sections=sections,
             shared_plots=galleries.pop("", []),
             galleries=galleries,

@@ -7,19 +7,25 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
 from gbs_dist.errors import InputError, NoProblemError, unknown
-from gbs_dist.problem import Problem, check_size
+from gbs_dist.problem import Origin, Problem
+from gbs_dist.rules import PLAIN, Rule, checked_min_split
 from gbs_dist.sources.families import FAMILIES
-from gbs_dist.sources.families.family import Family
-from gbs_dist.sources.parameters import Value, family_label, stored_parameters
+from gbs_dist.sources.families.family import Family, rational
+from gbs_dist.sources.narrowing import answer_text, narrowed
+from gbs_dist.sources.parameters import Value, family_label, read_parameters, stored_parameters
 from gbs_dist.sources.tables.reader import from_array, read_table
 from gbs_dist.sources.tables.reading import Reading, UnclearTableError
 from gbs_dist.work import Document
+
+MIN_SPLIT = "min_split"  # any family takes it as one more parameter
 
 
 class Source(Protocol):
@@ -38,6 +44,12 @@ class Source(Protocol):
         """At most that many rows and tests. Raises InputError past the limits."""
 
     def build(self) -> Problem: ...
+
+
+class RuledSource(Source, Protocol):
+    @property
+    def rules(self) -> Rule:
+        """Known without building it."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +72,12 @@ class FamilySource:
         values = {key: np.asarray(self.values[key], object).tolist() for key in self.given}
         return f"{self.family} {sorted(values.items())}"
 
+    @property
+    def rules(self) -> Rule:
+        return Rule.SEVERAL_ANSWERS if FAMILIES[self.family].most_answers else PLAIN
+
     def size(self) -> tuple[int, int]:
-        rows, tests = FAMILIES[self.family].size(**self.values)
-        check_size(rows, tests)
-        return rows, tests
+        return FAMILIES[self.family].checked_size(self.values)
 
     def build(self) -> Problem:
         problem = FAMILIES[self.family].problem(self.values)
@@ -86,11 +100,87 @@ class TableSource:
     def membership(self) -> Document:
         return {}
 
+    @property
+    def rules(self) -> Rule:
+        return self.problem.rules
+
     def size(self) -> tuple[int, int]:
         return self.problem.n, self.problem.tests
 
     def build(self) -> Problem:
         return self.problem
+
+
+@dataclass(frozen=True)
+class VariedSource:
+    """Another source, narrowed by given answers or under loose greed."""
+
+    base: RuledSource
+    given: Mapping[str, str]
+    min_split: Fraction | None
+
+    @cached_property
+    def _added(self) -> dict[str, Value]:
+        given = " and ".join(map("=".join, self.given.items())) or None
+        added: dict[str, Value] = {"given": given, MIN_SPLIT: self.min_split}
+        return {key: value for key, value in added.items() if value is not None}
+
+    @cached_property
+    def membership(self) -> Document:
+        """Narrowed, it gets another family's name, so that nothing takes it for the whole."""
+        if not (base := self.base.membership):
+            return {}
+        parameters = {**base["parameters"], **stored_parameters(self._added)}
+        return {"family": "narrowed " * bool(self.given) + base["family"], "parameters": parameters}
+
+    @property
+    def label(self) -> str:
+        if self.given and (member := self.membership):
+            return family_label(member["family"], read_parameters(member["parameters"]))
+        joint = "," if self.membership and ":" in self.base.label else ":"
+        return self.base.label + joint + family_label("", self._added)[1:]
+
+    @property
+    def identity(self) -> str:
+        return f"{self.base.identity} {list(self.given.items())!a} {self.min_split}"
+
+    @property
+    def rules(self) -> Rule:
+        return self.base.rules | (PLAIN if self.min_split is None else Rule.LOOSE_GREED)
+
+    def size(self) -> tuple[int, int]:
+        return self.base.size()
+
+    def build(self) -> Problem:
+        problem = self.base.build()
+        origin, member = problem.origin, self.membership
+        if self.given:
+            problem = narrowed(problem, self.given)
+            origin = origin and Origin(member["family"], {}, built_in=False)
+        origin = origin and replace(origin, parameters=member["parameters"])
+        min_split = problem.min_split if self.min_split is None else self.min_split
+        return replace(problem, origin=origin, min_split=min_split)
+
+
+def share_of(min_split: object) -> Fraction | None:
+    """As it is written, so 0.2 is one fifth."""
+    try:
+        return None if min_split is None else checked_min_split(rational(str(min_split).strip()))
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{MIN_SPLIT}: {error}") from None
+
+
+def varied(source: RuledSource, given: Mapping[str, Any], min_split: object) -> RuledSource:
+    if not given and min_split is None:
+        return source
+    if isinstance(source, VariedSource):
+        if min_split is not None:
+            raise InputError(f"{MIN_SPLIT} is given twice")
+        min_split, source = source.min_split, source.base
+    answers = {str(test): answer_text(answer) for test, answer in given.items()}
+    return VariedSource(source, answers, share_of(min_split))
 
 
 def family_named(name: str) -> Family:
@@ -111,7 +201,7 @@ def table_source(path: Path, reading: Reading, label: str) -> TableSource:
         raise InputError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
 
 
-def family_source(text: str) -> FamilySource:
+def family_source(text: str) -> RuledSource:
     name, _, listed = text.partition(":")
     given: dict[str, str] = {}
     for pair in filter(str.strip, listed.split(",")):
@@ -119,7 +209,17 @@ def family_source(text: str) -> FamilySource:
         if not equals or key in given:
             raise InputError(f"{text}: give each parameter once, as key=value")
         given[key] = value
-    return FamilySource(name.strip(), given, family_named(name.strip()).parse(given))
+    min_split = given.pop(MIN_SPLIT, None)
+    whole = FamilySource(name.strip(), given, family_named(name.strip()).parse(given))
+    return varied(whole, {}, min_split)
+
+
+def split_label(label: str) -> tuple[str, dict[str, Value]]:
+    """The label without the `min_split` at its end, and that parameter if it has it."""
+    if found := re.search(rf"[:,]{MIN_SPLIT}=(\d{{1,10}}(/[1-9]\d{{0,10}})?)$", label):
+        stored = stored_parameters({MIN_SPLIT: Fraction(found[1])})
+        return label[: found.start()], read_parameters(stored)
+    return label, {}
 
 
 def parameters_in(label: str) -> dict[str, Value]:
@@ -128,16 +228,27 @@ def parameters_in(label: str) -> dict[str, Value]:
     >>> parameters_in("polygon:m=8"), parameters_in("shape:mask=a,b.txt")
     ({'m': 8, 'balance': Fraction(1, 4)}, {'mask': 'a,b.txt'})
     """
+    label, added = split_label(label)
     name, _, listed = label.partition(":")
     family = family_named(name)
     before_a_key = rf",(?=(?:{'|'.join(family.parameters)})=)"
     pairs = (pair.partition("=") for pair in re.split(before_a_key, listed) if pair)
-    return family.parameter_values({key: text for key, _, text in pairs})
+    return family.parameter_values({key: text for key, _, text in pairs}) | added
 
 
 def source_of(given: Any, reading: Reading) -> Source:
     """A path, `family:key=value,...`, a Problem, an array or a data frame."""
+    return varied(_whole_source(given, reading), reading.given, reading.min_split)
+
+
+def _refuse_table_options(reading: Reading, what: str) -> None:
+    if reading.transpose or reading.listed or not reading.is_plain:
+        raise InputError(f"the options for reading a table do not apply to {what}")
+
+
+def _whole_source(given: Any, reading: Reading) -> RuledSource:
     if isinstance(given, Problem):
+        _refuse_table_options(reading, "a Problem")
         return TableSource("problem", replace(given, origin=None))  # it may have been changed
     if not isinstance(given, str | os.PathLike):
         return TableSource("array", from_array(given, reading))
@@ -148,15 +259,17 @@ def source_of(given: Any, reading: Reading) -> Source:
         return table_source(Path(text), reading, text)
     if name not in FAMILIES and ":" not in text:
         raise InputError(f"there is no file {text!r}, and an {unknown('family', name, FAMILIES)}")
-    if reading.transpose or not reading.is_plain:
-        raise InputError("the options for reading a table do not apply to a family")
+    _refuse_table_options(reading, "a family")
     return family_source(text)
 
 
 def build_source(source: Any, reading: Reading | None) -> TableSource:
     if isinstance(source, TableSource):
         return source
-    found = source_of(source, reading or Reading())
+    return built(source_of(source, reading or Reading()))
+
+
+def built(found: Source) -> TableSource:
     try:
         return TableSource(found.label, found.build())
     except NoProblemError as error:

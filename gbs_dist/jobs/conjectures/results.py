@@ -51,6 +51,8 @@ class MeasuredProblem:
         self._values: dict[str, Any] = {
             "n": Figure(result.n),
             "tests": Figure(result.document["tests"]),
+            "rules": result.rules,
+            "inseparable": Figure(result.document.get("inseparable_count", 0)),
             **{name: _figure(span) for name, span in figures_of(result).items()},
             **{parameter_name(name): value for name, value in self.parameters.items()},
         }
@@ -58,8 +60,10 @@ class MeasuredProblem:
 
     @property
     def table(self) -> NDArray[np.bool_]:
-        """A row for each hypothesis, and a column for each test."""
-        return self.result.problem().table
+        """A row for each hypothesis, and a column for each test. Only a yes/no table has one."""
+        if (problem := self.result.problem()).answers:
+            raise InputError(f"{self.source} is no definite yes/no table: use result.problem()")
+        return problem.table
 
     def __getitem__(self, name: str) -> Any:
         self._read.add(name)
@@ -103,7 +107,9 @@ class _Answers:
             self.open.append(result.source)
         except _LackingError as error:
             self.open.append(result.source)
-            self.lacking.add(str(error.name))
+            self.lacking.add(name := str(error.name))
+            if name in result.document.get("not_offered", ()):
+                self.known[name] = None  # it is no slip
         self.mistakable |= problem._mistakable()
 
     def check_names(self) -> None:

@@ -26,9 +26,10 @@ import numpy as np
 from gbs_dist.errors import FunctionError, InputError, NoProblemError
 from gbs_dist.kinds.grid.axes import Axes
 from gbs_dist.problem import Numbered, Origin, Problem
+from gbs_dist.rules import Rule
 from gbs_dist.sources.functions import FunctionFamily
 from gbs_dist.sources.parameters import Value, family_label, stored_parameters
-from gbs_dist.sources.source import Source, TableSource
+from gbs_dist.sources.source import RuledSource, TableSource
 from gbs_dist.work import Document
 
 
@@ -86,6 +87,11 @@ class BuiltSource:
     shape: tuple[int, int] = (0, 0)
     skipped: str | None = None  # why, if the function gave no table
     failed: str | None = None
+    rule_bits: int = 0
+
+    @property
+    def rules(self) -> Rule:
+        return Rule(self.rule_bits)
 
     def size(self) -> tuple[int, int]:
         if self.skipped is not None:
@@ -116,6 +122,7 @@ def _cell(
     identity = f"function's {TableSource(label, problem).identity}"
     table = _packed({one.name: getattr(problem, one.name) for one in fields(problem)})
     described |= {"identity": identity, "shape": (problem.n, problem.tests)}
+    described["rule_bits"] = problem.rules.value
     return described, zlib.compress(table, 1)
 
 
@@ -169,7 +176,7 @@ class BuiltTables:
     def __len__(self) -> int:
         return self._cells
 
-    def __iter__(self) -> Iterator[Source]:
+    def __iter__(self) -> Iterator[RuledSource]:
         for at in range(0, 2 * self._cells, 2):
             if at + 1 == len(self._places):
                 self._build_next()

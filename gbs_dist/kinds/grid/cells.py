@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 from math import prod
 from typing import Any
@@ -16,8 +17,17 @@ from gbs_dist.kinds.grid.built_tables import BuiltTables
 from gbs_dist.measures.measure import Witnesses
 from gbs_dist.sources.functions import Functions, check_no_clash
 from gbs_dist.sources.parameters import checked_value, value_text
-from gbs_dist.sources.source import FamilySource, Source, family_named, table_source
-from gbs_dist.sources.tables.reading import Reading, UnclearTableError, as_job_keys, parse_map
+from gbs_dist.sources.source import (
+    MIN_SPLIT,
+    FamilySource,
+    RuledSource,
+    built,
+    family_named,
+    share_of,
+    table_source,
+    varied,
+)
+from gbs_dist.sources.tables.reading import Reading, UnclearTableError, as_job_keys, parse_pairs
 
 
 class _Noise(Keys):
@@ -32,6 +42,8 @@ class _Shared(Keys):
     time_limit: float = DEFAULT_SECONDS
     witnesses: Witnesses = "all"
     noise: dict[str, Any] | None = None
+    min_split: Any = None  # a value, a list or a range
+    given: dict[str, Any] | list[str] | str = {}
 
 
 class _Job(_Shared):
@@ -50,6 +62,11 @@ class _Tables(Keys):
     skip: list[str | int] | str | int = []
     exact: list[str | int] | str | int = []
     long: str | None = None
+    multiway: list[str | int] | str | int = []
+    label: str | int | list[Any] | dict[str, Any] | None = None
+    weight: str | int | list[Any] | dict[str, Any] | None = None
+    cost: str | int | list[Any] | dict[str, Any] | None = None
+    decimal: str | None = None
 
 
 def _listed(value: Any) -> list[Any]:
@@ -69,18 +86,32 @@ class _FamilyGrid:
     def __len__(self) -> int:
         return prod(map(len, self._axes.values()))
 
-    def __iter__(self) -> Iterator[Source]:
+    def __iter__(self) -> Iterator[RuledSource]:
         for choice in product(*self._axes.values()):
             pairs = list(zip(self._axes, choice, strict=True))
             given, values = ({key: pair[at] for key, pair in pairs} for at in (0, 1))
             yield FamilySource(self._family.name, given, self._defaults | values)
 
 
-def _tables(keys: Mapping[str, Any], files: JobFiles) -> list[Source]:
+@dataclass(frozen=True)
+class _Varied:
+    """Each of some sources, narrowed by the given answers, under each `min_split`."""
+
+    sources: _FamilyGrid | BuiltTables | list[RuledSource]
+    given: Mapping[str, Any]
+    min_splits: Sequence[object]
+
+    def __len__(self) -> int:
+        return len(self.sources) * len(self.min_splits)
+
+    def __iter__(self) -> Iterator[RuledSource]:
+        for source in self.sources:
+            yield from (varied(source, self.given, share) for share in self.min_splits)
+
+
+def _tables(keys: Mapping[str, Any], files: JobFiles) -> list[RuledSource]:
     given = validated(_Tables, keys, _Shared.model_fields)
     options = given.model_dump(exclude={"table"})
-    if not isinstance(given.map, dict):
-        options["map"] = parse_map(_listed(given.map))
     names = [name for pattern in _listed(given.table) for name in files.matching(pattern)]
     try:
         return [table_source(files.locate(name), Reading(**options), name) for name in names]
@@ -101,15 +132,21 @@ def _grid(
     settings = Settings.checked(shared.measures, shared.time_limit, shared.witnesses, noise)
     if ("family" in own) == ("table" in own):
         raise InputError(f"it needs either family or table, and has: {', '.join(own) or 'no key'}")
+    given = parse_pairs("given", shared.given)
+    min_splits = list(map(share_of, axes_of({MIN_SPLIT: shared.min_split})[MIN_SPLIT]))
+    sources: _FamilyGrid | BuiltTables | list[RuledSource]
     if "table" in own:
-        return _tables(own, files), settings
-    if callable(family):
-        built = BuiltTables.of(functions.family(family), axes_of(own, keep_floats=True))
-        files.send_instead(keys, built.as_bytes)
-        return built, settings
-    if files.sealed and str(family).startswith(BUILT):
-        return BuiltTables.in_file(files.locate(str(family))), settings
-    return _FamilyGrid(own, files), settings
+        sources = _tables(own, files)
+        for table in sources:  # a misspelt test is refused now
+            built(varied(table, given, None))
+    elif callable(family):
+        sources = BuiltTables.of(functions.family(family), axes_of(own, keep_floats=True))
+        files.send_instead(keys, sources.as_bytes)
+    elif files.sealed and str(family).startswith(BUILT):
+        sources = BuiltTables.in_file(files.locate(str(family)))
+    else:
+        sources = _FamilyGrid(own, files)
+    return _Varied(sources, given, min_splits), settings
 
 
 def grids_of(keys: Mapping[str, Any], files: JobFiles) -> list[tuple[Sources, Settings]]:

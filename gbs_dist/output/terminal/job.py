@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from gbs_dist.output.overview import Section, tallies_section
-from gbs_dist.output.terminal.screen import MOST_LISTED, Screen
-from gbs_dist.text import counted, printable
+from gbs_dist.output.terminal.screen import Screen
+from gbs_dist.text import MOST_LISTED, counted, printable
 from gbs_dist.work import Document
 
 

@@ -2,9 +2,9 @@
 
 from gbs_dist.bounds import Bounds, parse_rational
 from gbs_dist.output.terminal.result import show_claims, show_ending, show_problem
-from gbs_dist.output.terminal.screen import MOST_LISTED, Screen
+from gbs_dist.output.terminal.screen import Screen
 from gbs_dist.result import StoredResult
-from gbs_dist.text import counted, figure, rounded
+from gbs_dist.text import MOST_LISTED, counted, figure, rounded
 
 _MEANINGS = {
     "failure": "chance of ending at a wrong hypothesis",

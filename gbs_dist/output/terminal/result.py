@@ -4,14 +4,16 @@ from collections import Counter
 
 from gbs_dist.bounds import Bounds
 from gbs_dist.claims import shown_findings
-from gbs_dist.decision_tree import NamedTree
+from gbs_dist.decision_tree import NamedTree, answer_name
 from gbs_dist.measures.catalog import MEASURES
+from gbs_dist.output import telling
 from gbs_dist.output.overview import claims_section, measures_section
-from gbs_dist.output.terminal.screen import Screen, some
+from gbs_dist.output.terminal.screen import Screen
 from gbs_dist.result import StoredResult
-from gbs_dist.text import counted, figure, with_decimal
+from gbs_dist.text import amount, counted, figure, some, with_decimal
 
 _MOST_STEPS = 20
+_BASES = {"optimum": "over the optimum", "information": "over the information bound"}
 _WHY = {
     "time limit": "The time limit was reached",
     "interrupted": "Interrupted",
@@ -21,7 +23,7 @@ _WHY = {
 
 def show_result(screen: Screen, result: StoredResult, with_claims: bool = False) -> None:
     show_problem(screen, result)
-    if lines := _headline(result):
+    if lines := telling.headline(result):
         screen.say()
         screen.say(" ".join(lines))
         _tell_worst_case(screen, result)
@@ -35,81 +37,63 @@ def show_result(screen: Screen, result: StoredResult, with_claims: bool = False)
 
 
 def show_problem(screen: Screen, result: StoredResult) -> None:
-    document = result.document
-    sizes = f"{counted(result.n, 'hypothesis', 'hypotheses')}, {counted(document['tests'], 'test')}"
-    screen.say(f"{result.source}: {sizes}", "bold")
-    for note in document["notes"]:
-        screen.say(f"  {note}")
-    if merged := [some(names, " = ") for names in document["merged"]]:
-        screen.say(f"  Rows that no test tells apart count as one: {some(merged, '; ')}")
-
-
-def _headline(result: StoredResult) -> list[str]:
-    worst, best = result.measures.get("worst_max"), result.measures.get("worst_min")
-    if worst is None:
-        return []
-    most = counted(int(worst.upper), "question")
-    lines = [f"GBS identifies any of them within {most}, however its ties are broken."]
-    if not worst.exact:
-        lines.append(f"Some case needs at least {worst.lower}; the true worst case lies between.")
-    elif best and best.exact and best != worst:
-        lines.append(f"With the best ties, {best} are enough.")
-    optimum = result.measures.get("optimal_worst", Bounds.of((result.n - 1).bit_length(), result.n))
-    if optimum.exact:
-        return [*lines, f"The best possible method needs {optimum}."]
-    return [*lines, f"No method can promise fewer than {optimum.lower}."]
+    screen.say(telling.title(result), "bold")
+    for line in (*result.document["notes"], *telling.not_told_apart(result)):
+        screen.say(f"  {line}")
 
 
 def _tell_worst_case(screen: Screen, result: StoredResult) -> None:
     worst, witnesses = result.witnesses.get("worst_max"), result.witnesses
     if not (worst and worst["path"]):
         return
-    steps, name = worst["path"], worst["hypothesis"]
+    steps, name, costs = worst["path"], worst["hypothesis"], telling.costs_by_test(result)
+    spent = sum(costs.get(step["test"], 1) for step in steps)
     case = "The worst case" if result["worst_max"].exact else "The worst case found"
-    story = f"{case} is {name}, in {counted(len(steps), 'question')}."
-    if "worst_min" in witnesses and result["worst_min"].exact:
-        best = NamedTree.from_witness(result, "worst_min", "").root
-        depth = next(visit.depth for visit in best.walk() if name in visit.node.names)
-        story += f" The best ties find it in {depth}." * (best.height < len(steps))
+    story = f"{case} is {telling.with_label(name, telling.labels_by_name(result))}, in "
+    story += counted(len(steps), "question") + f" that cost {amount(spent)}" * bool(costs) + "."
+    if "worst_min" in witnesses and result["worst_min"].exact and result["worst_min"] < spent:
+        depths = NamedTree.from_witness(result, "worst_min", "").root.depths()
+        depth = amount(next(depth for one, depth in depths.items() if name in one.names))
+        verb = "end on it" if result.inseparable else "find it"
+        story += f" The best ties {verb} {'for' if costs else 'in'} {depth}."
     screen.say(story)
+    headers = ["question", *["cost"] * bool(costs), "answer", "left"]
+    headers.append("other ties" if result.rules else "others as even")
     rows = [
-        (
+        [
             f"{step['test']}?",
-            "yes" if step["answer"] else "no",
+            *([amount(costs[step["test"]])] if costs else []),
+            answer_name(step["answer"]),
             f"{step['left']:,}",
             str(step["tied"] or ""),
-        )
+        ]
         for step in steps
     ]
     if len(rows) > _MOST_STEPS:
-        rows[_MOST_STEPS - 2 : -1] = [(f"and {len(rows) - _MOST_STEPS + 1:,} more", "", "", "")]
-    screen.table(("question", "answer", "left", "others as even"), rows)
+        rows[_MOST_STEPS - 2 : -1] = [[f"and {len(rows) - _MOST_STEPS + 1:,} more"]]
+    screen.table(headers, rows)
 
 
 def _show_ratios(screen: Screen, result: StoredResult) -> None:
     ratios = result.document["ratios"]
-    if any("optimum" in one for one in ratios.values()):
+    bases = [to for to in _BASES if any(to in one for one in ratios.values())]
+    if "optimum" in bases:
         rows = [
-            (
-                name,
-                *(
-                    with_decimal(Bounds.from_dict(one[to])) if to in one else ""
-                    for to in ("optimum", "information")
-                ),
-            )
+            (name, *(with_decimal(Bounds.from_dict(one[to])) if to in one else "" for to in bases))
             for name, one in ratios.items()
         ]
-        screen.table(("the price of greed", "over the optimum", "over the information bound"), rows)
+        screen.table(("the price of greed", *map(_BASES.__getitem__, bases)), rows)
 
 
 def _show_depths(screen: Screen, result: StoredResult) -> None:
     by_depth: dict[Bounds, list[str]] = {}
-    for name, depth in result.depth_by_hypothesis.items():
-        by_depth.setdefault(depth, []).append(name)
+    for name, bounds in result.depth_by_hypothesis.items():
+        by_depth.setdefault(bounds, []).append(name)
     deepest_first = sorted(by_depth, key=lambda depth: (depth.upper, depth.lower), reverse=True)
     rows = [(figure(one), f"{len(by_depth[one]):,}", some(by_depth[one])) for one in deepest_first]
     if rows:
-        screen.table(("depth with the worst ties", "count", "hypotheses"), rows)
+        depth = "cost" if result.has_costs else "depth"
+        screen.table((f"{depth} with the worst ties", "count", "hypotheses"), rows)
 
 
 def show_claims(screen: Screen, result: StoredResult, in_full: bool = True) -> None:

@@ -10,7 +10,6 @@ from rich.text import Text
 from gbs_dist.output.overview import Section
 from gbs_dist.text import printable
 
-MOST_LISTED = 10
 _PIPE_WIDTH = 200
 _COLOURS = {"holds": "green", "tight": "green", "violated": "red", "open": "yellow"}
 
@@ -46,8 +45,3 @@ class Screen:
             return
         for line in self.console.render_lines(table, pad=False):
             self.console.out("".join(segment.text for segment in line).rstrip())
-
-
-def some(names: Sequence[str], separator: str = ", ") -> str:
-    listed, more = separator.join(names[:MOST_LISTED]), len(names) - MOST_LISTED
-    return f"{listed}{separator}and {more:,} more" if more > 0 else listed

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
-from math import inf
+from math import comb, inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,6 +33,7 @@ class Built(NamedTuple):
     names: Sequence[str] | None = None
     test_names: Sequence[str] | Numbered | None = None
     facts: Mapping[str, int | Fraction] = {}  # for claims, besides the numeric parameters
+    answers: Sequence[Sequence[str]] | None = None  # then the table has a column for each
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Family:
     size: Callable[..., tuple[int, int]]  # at most that many rows and tests
     build: Callable[..., Built]
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    most_answers: Callable[..., int] | None = None  # of one test, unless they are yes and no
 
     def parse(
         self, given: Mapping[str, str], locate: Callable[[str], Path] = Path
@@ -81,12 +83,19 @@ class Family:
                 values[key] = parameter.default
         return values
 
+    def checked_size(self, values: Mapping[str, Any]) -> tuple[int, int]:
+        rows, tests = self.size(**values)
+        check_size(rows, tests, self.most_answers(**values) if self.most_answers else 1)
+        return rows, tests
+
     def problem(self, values: Mapping[str, Any]) -> Problem:
-        check_size(*self.size(**values))
+        self.checked_size(values)
         built = self.build(**values)
         numbers = {key: value for key, value in values.items() if isinstance(value, int | Fraction)}
         facts = {key: Fraction(value) for key, value in {**numbers, **built.facts}.items()}
-        problem = Problem.from_table(built.table, built.names, built.test_names)
+        problem = Problem.from_table(
+            built.table, built.names, built.test_names, answers=built.answers
+        )
         return replace(problem, origin=Origin(self.name, facts))
 
 
@@ -139,6 +148,11 @@ def require(condition: bool, otherwise: str) -> None:
 def power(base: int, exponent: int) -> int:
     """Exact wherever it is below the limits, and quick to work out beyond them."""
     return int(base ** min(exponent, 64))
+
+
+def choose(n: int, k: int) -> int:
+    """Exact wherever it is below the limits, and quick to work out beyond them."""
+    return comb(n, min(k, n - k, 64)) if k <= n else 0
 
 
 def stack(rows: Iterable[Any], count: int, tests: int) -> NDArray[np.bool_]:

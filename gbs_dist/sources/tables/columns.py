@@ -6,8 +6,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ from gbs_dist.sources.tables.sheet import Sheet
 NEARLY_ALL = 0.9
 _SHOWN = 4
 _MOST_COMPARED = 200  # values of a column that are compared with each other for a slip
+_LONGEST_WORD = 40  # comparing two takes the product of their lengths
 
 
 @dataclass
@@ -27,10 +29,11 @@ class Column:
     at: int
     title: str
     handle: str  # by which an option can name it
-    value_of: dict[int, str]  # by code
-    counts: Counter[str]  # of its values, apart from those that are mapped to yes or no
-    mapped: dict[str, bool]  # those others
     is_exact: bool
+    value_of: dict[int, str] = field(default_factory=dict)  # by code
+    counts: Counter[str] = field(default_factory=Counter)  # of the values that are not below
+    mapped: set[str] = field(default_factory=set)  # "yes" and "no", if values are mapped to them
+    open: dict[str, set[str]] = field(default_factory=dict)  # each with its answers; none for any
 
     @property
     def label(self) -> str:
@@ -42,19 +45,66 @@ class Column:
 
     @property
     def is_numeric(self) -> bool:
-        return all(map(words.NUMBER.fullmatch, self.folded - words.OPEN - {""}))
+        return all(map(words.NUMBER.fullmatch, self.folded - {""}))
+
+    @property
+    def spells_no(self) -> bool:
+        """Then a blank is not its way to say no."""
+        return "no" in self.mapped or any(self.folded & no for _, no in words.STYLES)
+
+    def set_open_cells_apart(self, gaps_are_open: bool) -> None:
+        """They are a word such as ?, V among signs, and a/b."""
+        unknown = words.OPEN | ({"v"} if self.folded & {"+", "-"} else set())
+        if self.folded <= {"*", ""}:
+            unknown -= {"*"}  # a mark
+        if gaps_are_open and self.spells_no and words.style_of(self.folded - unknown - {""}):
+            unknown |= {""}
+        for value in [one for one in self.counts if one.casefold() in unknown and one != "Na"]:
+            self.open[value] = set()
+            del self.counts[value]
+        for value, parts in self.lists().items():
+            if parts <= self.counts.keys():
+                self.open[value] = parts
+            elif words.style_of({part.casefold() for part in parts}):
+                self.open[value] = set()  # such as +/- where no cell is -
+            if value in self.open:
+                del self.counts[value]
+
+    def lists(self) -> dict[str, set[str]]:
+        """The values that have several parts, of which some stand alone too."""
+        found = {}
+        for value in [] if self.is_exact else filter(words.LIST_MARK.search, self.counts):
+            parts = {words.word(part.strip()) for part in words.LIST_MARK.split(value)} - {""}
+            if len(parts) > 1 and any(part in self.counts for part in parts):
+                found[value] = parts
+        return found
+
+    def may_give(self, answers: Set[str]) -> set[str]:
+        """The values of the cells that may give one of these."""
+        return {*answers, *(one for one, own in self.open.items() if not own or own & answers)}
 
     def holds(self, values: Set[str]) -> NDArray[np.bool_]:
         wanted = np.zeros(max(self.value_of) + 1, bool)
         wanted[[code for code, value in self.value_of.items() if value in values]] = True
         return wanted[self.sheet.codes(slice(None), self.at)]
 
-    def written(self, value: str) -> str:
-        return self.sheet.texts[next(code for code, one in self.value_of.items() if one == value)]
+    @cached_property
+    def written(self) -> dict[str, str]:
+        """Each value as the file first spells it, unless it is only what others are mapped to."""
+        spelt = {value: value for value in self.value_of.values()}
+        for code, value in reversed(self.value_of.items()):
+            if value in (text := self.sheet.texts[code], words.word(text)):
+                spelt[value] = text
+        return spelt
+
+    @property
+    def answers(self) -> list[str]:
+        """Its definite values, in order."""
+        return sorted({*self.counts, *self.mapped}, key=lambda one: (len(one) * one.isdigit(), one))
 
     def sample(self, values: Iterable[str]) -> str:
         listed = list(values)
-        shown = [repr(self.written(one)[:30]) if one else "a blank" for one in listed[:_SHOWN]]
+        shown = [repr(self.written[one][:30]) if one else "a blank" for one in listed[:_SHOWN]]
         return ", ".join(shown + ["..."] * (len(listed) > _SHOWN))
 
     def doubt(self, cause: str, *remedies: str | Option) -> Doubt:
@@ -82,25 +132,11 @@ class Column:
             yes = frozenset(marks)
         else:
             return None
-        mapped = {value for value, is_yes in self.mapped.items() if is_yes}
-        return mapped | {value for value in self.counts if value.casefold() in yes}
-
-    def open_values(self) -> list[str]:
-        """Those that leave a choice of answers: a word such as ?, V among signs, or a/b."""
-        unknown = words.OPEN | ({"v"} if self.folded & {"+", "-"} else set())
-        return [
-            value
-            for value in ([] if self.is_exact else self.counts)
-            if value.casefold() in unknown
-            or (
-                "/" in value and all(words.word(p.strip()) in self.counts for p in value.split("/"))
-            )
-        ]
+        return self.mapped & {"yes"} | {value for value in self.counts if value.casefold() in yes}
 
     def strays(self, in_use: Set[words.Style]) -> list[str]:
         """The values that keep it from being a yes/no column, if it is nearly one."""
-        open_values = self.open_values()
-        counts = Counter({one: n for one, n in self.counts.items() if one not in open_values})
+        counts = self.counts
         for yes, no in words.STYLES:
             others = [value for value in counts if value.casefold() not in yes | no]
             mostly = 2 * sum(counts[value] for value in others) <= counts.total()
@@ -123,7 +159,12 @@ class Column:
             bare = re.sub(r"(?<!\d)[.,]|[.,](?!\d)|[\s_'\"`;:!?()]|(?<=\w)-(?=\D)", "", value)
             bare = unicodedata.normalize("NFKC", bare)
             similar = seen.get(bare.casefold())
-            if count == 1 and len(value) > 3 and value.isalpha() and similar is None:
+            if (
+                count == 1
+                and 3 < len(value) <= _LONGEST_WORD
+                and value.isalpha()
+                and similar is None
+            ):
                 usual = [
                     one for one in seen.values() if one[:1] == value[0] and self.counts[one] > 1
                 ]

@@ -13,6 +13,7 @@ from gbs_dist.problem import check_size
 from gbs_dist.sources.tables import words
 from gbs_dist.sources.tables.reading import Doubt, Reading
 from gbs_dist.sources.tables.sheet import Sheet, gather
+from gbs_dist.text import places_of
 
 _MOST_TITLES = 20
 _SAMPLE_ROWS, _SAMPLE_COLUMNS = 1000, 2000
@@ -24,15 +25,22 @@ class Layout:
     titles: list[str] = field(default_factory=list)  # of its columns
     notes: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    costs: list[str] | None = None  # by column
 
     def find(self, wanted: str) -> list[int]:
-        """The columns with that header, or else that number."""
+        """The columns with that header, or else that number, which may have # in front."""
         numbers = [str(self.sheet.column_number(at)) for at in range(len(self.titles))]
-        for names in (self.titles, [title.casefold() for title in self.titles], numbers):
-            forms = wanted.strip(), wanted.strip().casefold()
-            if found := [at for at, name in enumerate(names) if name in forms]:
+        for names in (self.titles, numbers, [f"#{one}" for one in numbers]):
+            if found := places_of(wanted.strip(), names):
                 return found
         raise unknown("column", wanted, [t or n for t, n in zip(self.titles, numbers, strict=True)])
+
+    def find_one(self, wanted: str) -> int:
+        first, *others = self.find(wanted)
+        if others:
+            number = self.sheet.column_number(first)
+            raise InputError(f"several columns are headed {wanted!r}: give one's number, #{number}")
+        return first
 
 
 def lay_out(sheet: Sheet, reading: Reading) -> Layout:
@@ -49,12 +57,16 @@ def lay_out(sheet: Sheet, reading: Reading) -> Layout:
             cause = f"it has {whole.lengths[line]} cells, where most lines have {width}"
             skip = [] if reading.transpose else [("skip", str(whole.row_number(line)))]
             layout.doubts.append(Doubt(whole.row_place(line), cause, skip))
+    if isinstance(reading.cost, str) and not (reading.transpose or reading.long):
+        _take_costs(layout, reading.cost)
     if reading.transpose:
         filled = [layout.sheet.codes(slice(None), at).any() for at in range(width)]
         layout.sheet = layout.sheet.transpose().with_rows(np.array(filled))
         _skip_rows(layout, reading)
+        if isinstance(reading.cost, str) and not reading.long:
+            _take_costs(layout, reading.cost)
     _take_header(layout, reading)
-    return _widened(layout, reading.long) if reading.long and not layout.doubts else layout
+    return _widened(layout, reading) if reading.long and not layout.doubts else layout
 
 
 def _drop_titles(layout: Layout, reading: Reading) -> None:
@@ -73,17 +85,28 @@ def _drop_titles(layout: Layout, reading: Reading) -> None:
     layout.sheet = sheet.with_rows(slice(count, None))
 
 
+def _remove_rows(layout: Layout, wanted: str, note: str) -> list[list[str]]:
+    """Those with that number or name. Return their cells."""
+    sheet, last = layout.sheet, len(layout.sheet.columns) - 1
+    found = [at for at in range(len(sheet.rows)) if str(sheet.row_number(at)) == wanted]
+    for column in () if found else (0, min(1, last), last):
+        found = found or places_of(wanted.strip(), sheet.column(column))
+    if not found or len(found) == len(sheet.rows):
+        raise unknown("row", wanted, sheet.column(0))
+    layout.notes += [f"{sheet.row_place(at)}: {note}" for at in found]
+    layout.sheet = sheet.with_rows(np.delete(np.arange(len(sheet.rows)), found))
+    return list(map(sheet.row, found))
+
+
 def _skip_rows(layout: Layout, reading: Reading) -> None:
     for wanted in reading.skip:
-        sheet, last = layout.sheet, len(layout.sheet.columns) - 1
-        found = [at for at in range(len(sheet.rows)) if str(sheet.row_number(at)) == wanted]
-        for column in () if found else (0, min(1, last), last):
-            names = sheet.column(column)
-            found = found or [at for at, name in enumerate(names) if name == wanted.strip()]
-        if not found or len(found) == len(sheet.rows):
-            raise unknown("row", wanted, sheet.column(0))
-        layout.notes += [f"{sheet.row_place(at)}: skipped" for at in found]
-        layout.sheet = sheet.with_rows(np.delete(np.arange(len(sheet.rows)), found))
+        _remove_rows(layout, wanted, "skipped")
+
+
+def _take_costs(layout: Layout, wanted: str) -> None:
+    layout.costs, *others = _remove_rows(layout, wanted, "the costs of the tests")
+    if others:
+        raise InputError(f"several rows are called {wanted!r}: give the number of one")
 
 
 def _take_header(layout: Layout, reading: Reading) -> None:
@@ -107,10 +130,13 @@ def _fits(top: str, below: set[str], answers: set[str]) -> bool:
     """Whether a cell could be an answer in its column, given the answers of the whole table."""
     if "" in below:
         return top in below | words.MARKS | answers
+    if top in below | words.OPEN:
+        return True
+    below = below - words.OPEN - ({"v"} if below & {"+", "-"} else set())
     if all(map(words.NUMBER.fullmatch, {top} | below)):
         return True
     spelt_alike = top in answers or any((len(top) == 1) == (len(one) == 1) for one in below)
-    return top in below | {"?"} or (bool(words.style_of({top} | below)) and spelt_alike)
+    return bool(words.style_of({top} | below)) and spelt_alike
 
 
 def _has_header(layout: Layout, row: int, reading: Reading) -> bool | None:
@@ -131,6 +157,11 @@ def _has_header(layout: Layout, row: int, reading: Reading) -> bool | None:
     most = max(2, len(sheet.rows[body]) // 2)
     few = [at for at, held in enumerate(below) if len(held - mapped) <= most]
     few = [at for at in few if top[at] or below[at] != {""}]
+    roles = {one.casefold() for one in (reading.label, reading.weight) if isinstance(one, str)}
+    if any(top[at] in words.LABEL_HEADERS - below[at] for at in few) or any(
+        one in roles - held and not one.isdigit() for one, held in zip(top, below, strict=True)
+    ):
+        return True
     known = words.ANSWERS | words.MARKS | mapped | {""}
     voters = [at for at in few if below[at] & known] or few
     answers = set[str]().union(*(below[at] for at in voters))
@@ -138,10 +169,20 @@ def _has_header(layout: Layout, row: int, reading: Reading) -> bool | None:
     return None if voters and 2 * fitting == len(voters) else 2 * fitting <= len(voters)
 
 
-def _widened(layout: Layout, columns: str) -> Layout:
+def _by_name(layout: Layout, names: list[str], wanted: str) -> dict[str, str]:
+    """In long form, the lines of one hypothesis or test repeat its label, weight or cost."""
+    values: dict[str, str] = {}
+    cells = zip(names, layout.sheet.column(layout.find_one(wanted)), strict=True)
+    for at, (name, text) in enumerate(cells):
+        if text and words.word(values.setdefault(name, text)) != words.word(text):
+            raise InputError(f"{layout.sheet.row_place(at)}: {name} has two values of {wanted}")
+    return values
+
+
+def _widened(layout: Layout, reading: Reading) -> Layout:
     """From a line for each hypothesis and test. A pair that has no line is blank."""
-    if len(chosen := columns.split(",")) not in (2, 3):
-        raise InputError(f"long={columns}: name the columns as HYPOTHESIS,TEST[,ANSWER]")
+    if len(chosen := str(reading.long).split(",")) not in (2, 3):
+        raise InputError(f"long={reading.long}: name the columns as HYPOTHESIS,TEST[,ANSWER]")
     names, tests, *answers = (layout.sheet.column(layout.find(one)[0]) for one in chosen)
     rows: dict[str, dict[str, str]] = {}
     for at, (name, test) in enumerate(zip(names, tests, strict=True)):
@@ -152,5 +193,15 @@ def _widened(layout: Layout, columns: str) -> Layout:
             raise InputError(f"{layout.sheet.row_place(at)}: {name} has two answers to {test}")
     titles = list(dict.fromkeys(tests))
     check_size(len(rows), len(titles))
+    for role in (one for one in (reading.label, reading.weight) if isinstance(one, str)):
+        if role in titles:
+            raise InputError(f"{role} is both a column and a test")
+        titles.append(role)
+        for name, text in _by_name(layout, names, role).items():
+            rows[name][role] = text
     lines = ([name, *(row.get(test, "") for test in titles)] for name, row in rows.items())
-    return Layout(gather(enumerate(lines, 1))[0], [chosen[0], *titles], layout.notes)
+    wide = Layout(gather(enumerate(lines, 1))[0], [chosen[0], *titles], layout.notes)
+    if isinstance(reading.cost, str):
+        costs = _by_name(layout, tests, reading.cost)
+        wide.costs = [costs.get(title, "") for title in wide.titles]
+    return wide

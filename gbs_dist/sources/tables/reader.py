@@ -13,16 +13,20 @@ import numpy as np
 from gbs_dist.errors import InputError
 from gbs_dist.problem import Problem, check_size
 from gbs_dist.sources.files import read_array
+from gbs_dist.sources.tables.building import problem_of
+from gbs_dist.sources.tables.doubts import doubts_about
 from gbs_dist.sources.tables.layout import lay_out
+from gbs_dist.sources.tables.listed import listed_rules
 from gbs_dist.sources.tables.reading import ALL, Doubt, Option, Reading, UnclearTableError
-from gbs_dist.sources.tables.roles import Roles
+from gbs_dist.sources.tables.roles import Medium, Roles
 from gbs_dist.sources.tables.sheet import Lines, gather
-from gbs_dist.sources.tables.text import text_lines
+from gbs_dist.sources.tables.text import dialect_of, text_lines
 from gbs_dist.sources.tables.workbooks import WORKBOOKS, cell_text, workbook_lines
 
 FORMATS = "delimited text such as CSV, workbooks (.xlsx, .xlsm, .xls, .ods) and .npy"
 _OTHER_FORMATS = ".nex .nexus .nxs .cxt .arff .json .xml .html .parquet .mat .phy .tnt .pdf .docx"
-_MOST_ROUNDS = 8
+_MOST_ROUNDS = 12
+_ONLY_ONCE = {"name", "label", "weight", "cost"}
 _BLOCK_CELLS = 1 << 22
 
 
@@ -33,13 +37,13 @@ def read_table(path: Path, reading: Reading) -> Problem:
     if suffix in _OTHER_FORMATS.split():
         raise InputError(f"{suffix} files are not read. The formats are {FORMATS}")
     if suffix in WORKBOOKS:
-        return _read(lambda sheet: workbook_lines(path, sheet), reading)
-    return _read(lambda _: text_lines(path), reading)
+        return _read(lambda sheet: workbook_lines(path, sheet), reading, Medium())
+    encoding, delimiter = dialect_of(path)
+    medium = Medium(points_may_group=delimiter == ";")
+    return _read(lambda _: text_lines(path, encoding, delimiter), reading, medium)
 
 
-def _read(
-    lines_of: Callable[[str | None], Lines], reading: Reading, names_first: bool = False
-) -> Problem:
+def _read(lines_of: Callable[[str | None], Lines], reading: Reading, medium: Medium) -> Problem:
     gathered = cache(lambda name: gather(lines_of(name)))
 
     def attempt(trial: Reading) -> Problem | list[Doubt]:
@@ -49,11 +53,11 @@ def _read(
             return list(error.doubts)
         if (layout := lay_out(sheet, trial)).doubts:
             return layout.doubts
-        roles = Roles(layout, trial, names_first or bool(trial.long))
-        if doubts := roles.doubts(empty_lines):
+        roles = Roles(layout, trial, medium)
+        if doubts := doubts_about(roles, empty_lines):
             return doubts
         try:
-            return roles.problem()
+            return problem_of(roles)
         except InputError as error:
             hint = f". The formats that are read are {FORMATS}" * (len(sheet.columns) == 1)
             raise InputError(f"{error}{hint}") from None
@@ -63,7 +67,7 @@ def _read(
     doubts, options = _settle(attempt, reading, first, likeliest=True)
     if not options:  # such as where the likeliest remedies leave no column
         options = _settle(attempt, reading, first, likeliest=False)[1]
-    brief = [*(one for one in options if one[0] != "categorical"), ("categorical", ALL)]
+    brief = [*(one for one in options if one[0] != "multiway"), ("multiway", ALL)]
     if len(brief) + 2 < len(options) and isinstance(attempt(reading.extended(brief)), Problem):
         options = brief
     raise UnclearTableError(doubts, reading, options)
@@ -86,9 +90,9 @@ def _settle(
         if not all(doubt.remedies for doubt in doubts):
             break
         for doubt in doubts:
-            taken = {key for key, _ in options} & {"name"}  # only one column can be that
+            taken = {key for key, _ in options} & _ONLY_ONCE
             usable = [one for one in doubt.remedies if one[0] not in taken]
-            keeping = [one for one in usable if one[0] != "ignore"] or usable
+            keeping = [one for one in usable if one[0] not in {"ignore", *_ONLY_ONCE}] or usable
             options.append(usable[0] if likeliest else keeping[0])
         options = list(dict.fromkeys(options))
         try:
@@ -102,7 +106,7 @@ def _settle(
 
 
 def from_array(data: Any, reading: Reading) -> Problem:
-    """An array or nested lists of 0 and 1, or a data frame."""
+    """An array, nested lists or a data frame."""
     if hasattr(data, "columns") and hasattr(data, "to_numpy"):
         return _from_frame(data, reading)
     try:
@@ -112,10 +116,12 @@ def from_array(data: Any, reading: Reading) -> Problem:
     if array.ndim != 2:
         raise InputError(f"a table has two dimensions, not {array.ndim}")
     check_size(*(array.T if reading.transpose else array).shape)
-    if array.dtype.kind not in "biuf" or not reading.is_plain:
-        if array.dtype.kind in "biuf" and reading.header is None:
+    is_numeric = array.dtype.kind in "biuf"
+    has_gaps = array.dtype.kind == "f" and np.isnan(array.min()) and (array <= 0).any()
+    if has_gaps or not (is_numeric and reading.is_plain):
+        if is_numeric and reading.header is None:
             reading = replace(reading, header=False)
-        return _read(lambda _: _lines_of(row.tolist() for row in array), reading)
+        return _read(lambda _: _lines_of(map(_cells, array)), reading, Medium(in_memory=True))
     table, no = array.T if reading.transpose else array, 0 if not array.all() else -1
     step, blocks = 1 + _BLOCK_CELLS // table.shape[1], []
     for start in range(0, len(table), step):
@@ -124,10 +130,17 @@ def from_array(data: Any, reading: Reading) -> Problem:
             row, column = np.add(np.unravel_index(valid.argmin(), valid.shape), (start, 0))
             row, column = (column, row) if reading.transpose else (row, column)
             raise InputError(
-                f"row {row + 1}, column {column + 1} holds {array[row, column]}, not 0 or 1"
+                f"row {row + 1}, column {column + 1} holds {array[row, column]}, not 0 or 1. "
+                "For tests with several answers, set multiway to all"
             )
         blocks.append(np.packbits(yes, axis=1, bitorder="little"))
-    return Problem.from_packed(np.concatenate(blocks), table.shape[1])
+    rules = listed_rules(reading, (len(table), table.shape[1]))
+    return Problem.from_packed(np.concatenate(blocks), table.shape[1], **rules)
+
+
+def _cells(row: Any) -> Any:
+    """As a Python float, the 0.1 of a short float would gain digits."""
+    return (row.astype(str).astype(float) if row.dtype in ("f2", "f4") else row).tolist()
 
 
 def _from_frame(frame: Any, reading: Reading) -> Problem:
@@ -141,11 +154,11 @@ def _from_frame(frame: Any, reading: Reading) -> Problem:
 
     def rows() -> Any:
         yield [""] * named + titles
-        yield from ([name] * named + row.tolist() for name, row in zip(names, cells, strict=True))
+        yield from ([name] * named + _cells(row) for name, row in zip(names, cells, strict=True))
 
     try:
         plain = replace(reading, transpose=False, header=True)
-        return _read(lambda _: _lines_of(rows()), plain, named)
+        return _read(lambda _: _lines_of(rows()), plain, Medium(named, in_memory=True))
     except UnclearTableError as error:
         raise UnclearTableError(error.doubts, reading, error.options) from None
 

@@ -5,13 +5,19 @@ from __future__ import annotations
 import json
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from fractions import Fraction
+from numbers import Integral
 from typing import Any, NamedTuple
 
-from gbs_dist.errors import InputError
+from gbs_dist.errors import InputError, unknown
 
 ALL = "all"  # in place of a column: every one that is not yes/no and has no other role
-LISTS = ("ignore", "categorical", "skip", "exact")
+LISTS = ("ignore", "categorical", "multiway", "skip", "exact")
+ROLES = ("label", "weight", "cost")
+
+# A column or row of the table; or the values themselves, in the table's order or by name.
+Role = str | int | Iterable[Any] | Mapping[str, Any] | None
 
 Option = tuple[str, Any]  # a field of Reading and its value, or one more entry of a list or map
 
@@ -23,27 +29,68 @@ class Reading:
     name: str | None = None  # the column that names the hypotheses
     ignore: Sequence[str] = ()
     categorical: Sequence[str] = ()  # columns that give a yes/no test for each value
-    map: Mapping[str, str] = field(default_factory=dict)  # to "yes", "no" or another value
+    map: Mapping[str, str] = field(default_factory=dict)  # to yes, no, any or another value
     transpose: bool = False  # hypotheses are the columns
     header: bool | None = None  # whether the first row is one; found out if None
     sheet: str | None = None  # of a workbook that has several
     skip: Sequence[str] = ()  # rows to leave out
     exact: Sequence[str] = ()  # columns whose values count just as they are written
     long: str | None = None  # "HYPOTHESIS,TEST" or "HYPOTHESIS,TEST,ANSWER": those columns
+    multiway: Sequence[str] = ()  # columns that are one question, with an answer for each value
+    label: Role = None  # each row's diagnosis
+    weight: Role = None  # each row's prior
+    cost: Role = None  # each test's cost
+    decimal: str | None = None  # the decimal mark of those; found out if None
+    # These two apply to any source.
+    min_split: Fraction | float | str | None = None  # a test that rules out this share is a tie
+    given: Mapping[str, Any] = field(default_factory=dict)  # the answers that are known, by test
 
     def __post_init__(self) -> None:
         for key in LISTS:
             given = getattr(self, key)
             listed = [given] if isinstance(given, str | int) else given
-            object.__setattr__(self, key, tuple(map(str, listed)))
+            object.__setattr__(self, key, tuple(map(str, () if listed is None else listed)))
+        for key in ROLES:
+            object.__setattr__(self, key, _role(key, getattr(self, key)))
+        for key in ("map", "given"):
+            object.__setattr__(self, key, parse_pairs(key, getattr(self, key)))
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"the decimal mark is a point or a comma, not {self.decimal!r}")
+
+    @property
+    def listed(self) -> dict[str, Any]:
+        """Those of label, weight and cost that hold their values."""
+        roles = {key: getattr(self, key) for key in ROLES}
+        return {key: one for key, one in roles.items() if not isinstance(one, str | None)}
 
     @property
     def is_plain(self) -> bool:
-        """Whether it says nothing about cells, rows or columns."""
-        return replace(self, transpose=False, header=self.header or None, sheet=None) == Reading()
+        """Whether it says nothing about the table's cells, rows or columns."""
+        others: dict[str, Any] = dict.fromkeys([*self.listed, "sheet", "decimal", "min_split"])
+        rest = replace(self, transpose=False, header=self.header or None, given={}, **others)
+        return rest == Reading()
+
+    def updated(self, keywords: Mapping[str, Any]) -> Reading:
+        known = [one.name for one in fields(self)]
+        for key in keywords:
+            if key not in known:
+                raise unknown("argument", key, known)
+        return replace(self, **keywords)
 
     def extended(self, options: Iterable[Option]) -> Reading:
         return replace(self, **_merged(self, options))
+
+
+def _role(key: str, given: Any) -> Role:
+    if isinstance(given, str | Integral | None):
+        return None if given is None else str(given)
+    if not isinstance(given, Iterable):
+        raise InputError(f"{key} takes a name, a number or a sequence of values, not {given!r}")
+    # As in a frame, the index of a pandas Series names nothing if it is of integers.
+    names = given.keys() if hasattr(given, "keys") else ()
+    if isinstance(given, Mapping) or not all(isinstance(name, Integral) for name in names):
+        return {str(name): value for name, value in dict[Any, Any](given).items()}
+    return tuple(given)
 
 
 def _merged(reading: Reading, options: Iterable[Option]) -> dict[str, Any]:
@@ -57,12 +104,22 @@ def _merged(reading: Reading, options: Iterable[Option]) -> dict[str, Any]:
     return changed
 
 
-def parse_map(pairs: Sequence[str]) -> dict[str, str]:
-    """From VALUE=OTHER, as the command line gives them."""
-    for pair in pairs:
-        if "=" not in pair:
-            raise InputError(f"--map {pair}: write VALUE=yes, VALUE=no or VALUE=OTHER")
-    return {value: meaning for value, _, meaning in (pair.rpartition("=") for pair in pairs)}
+def parse_pairs(key: str, pairs: Mapping[str, Any] | Iterable[str] | str | None) -> dict[str, Any]:
+    """Of `map` or `given`: a mapping, or texts such as the command line gives."""
+    if isinstance(pairs, Mapping):
+        return dict(pairs)
+    parsed: dict[str, Any] = {}
+    for pair in pairs if isinstance(pairs, list | tuple) else filter(None, [pairs]):
+        left, equals, right = str(pair).rpartition("=")
+        if not equals:
+            form = (
+                "VALUE=yes, VALUE=no, VALUE=any or VALUE=OTHER" if key == "map" else "TEST=ANSWER"
+            )
+            raise InputError(f"{key} {pair}: write {form}")
+        if key == "given" and parsed.get(left, right) != right:
+            raise InputError(f"given: {left} has two answers, {parsed[left]} and {right}")
+        parsed[left] = right
+    return parsed
 
 
 def as_flags(options: Sequence[Option]) -> str:
@@ -118,6 +175,4 @@ class UnclearTableError(InputError):
 
     @property
     def lines(self) -> list[str]:
-        arguments = as_arguments(self.options, self.reading)
-        earlier = "dataclasses.replace(reading, " if self.reading != Reading() else "Reading("
-        return self.explained(as_arguments, f"reading={earlier}{arguments})")
+        return self.explained(as_arguments, as_arguments(self.options, self.reading))

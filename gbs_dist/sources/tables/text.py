@@ -1,8 +1,9 @@
 """The lines of a delimited text file, one at a time."""
 
 import csv
+import re
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from gbs_dist.errors import InputError
@@ -10,21 +11,26 @@ from gbs_dist.problem import MAX_CELLS
 from gbs_dist.sources.files import encoding_of, reading
 from gbs_dist.sources.tables.sheet import TOO_MANY_CELLS, Lines
 
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 50, 20_000
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 50, 5_000
+# The detector's time grows with the square of a cell's length, so it sees only each one's start.
+_LONG_CELL = re.compile(r'([^,;\t|"]{60})[^,;\t|"]+')
 
 
-def text_lines(path: Path) -> Lines:
+def dialect_of(path: Path) -> tuple[str, str]:
+    """Its encoding and its delimiter."""
     from clevercsv import Detector  # noqa: PLC0415 (slow to import)
     from clevercsv.exceptions import Error  # noqa: PLC0415
 
-    with (
-        reading(path, UnicodeError, csv.Error, Error),
-        path.open(encoding=encoding_of(path)) as file,
-    ):
-        top = list(islice(file, _SAMPLE_LINES))
-        sample = "\n".join(line.rstrip("\n")[:_SAMPLE_CHARACTERS] for line in top)
+    encoding = encoding_of(path)
+    with reading(path, UnicodeError, csv.Error, Error), path.open(encoding=encoding) as file:
+        top = (_LONG_CELL.sub(r"\1", line.rstrip("\n")) for line in islice(file, _SAMPLE_LINES))
+        sample = "\n".join(line[:_SAMPLE_CHARACTERS] for line in top)
         dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|", " "])
-        delimiter, lines = (dialect and dialect.delimiter) or " ", chain(top, file)
+    return encoding, (dialect and dialect.delimiter) or " "
+
+
+def text_lines(path: Path, encoding: str, delimiter: str) -> Lines:
+    with reading(path, UnicodeError, csv.Error), path.open(encoding=encoding) as lines:
         if delimiter == " ":
             spaced = (line.expandtabs(1).strip() for line in lines)
             rows = csv.reader(spaced, delimiter=" ", skipinitialspace=True)

@@ -17,11 +17,14 @@ STYLES: list[Style] = [
 ]
 ANSWERS = frozenset().union(*(yes | no for yes, no in STYLES))
 MARKS = _words("x * ✓ ✔ ● • fail").union(*(yes for yes, _ in STYLES))  # yes, where a blank is no
-OPEN = _words("? ?? * variable varies unknown n/a na nan null <na> either any")
+OPEN = _words("? ?? * ± variable varies unknown n/a na nan null <na> either any")
+ANY = "any"  # what a value is mapped to, to make it an open cell
+LIST_MARK = re.compile(r"[/;|]|, | or ")  # between the answers of a cell such as a/b
 NAME_HEADERS = _words("name names id fault hypothesis item")
-LABEL_HEADERS = _words("class diagnosis prognosis label target type category disease fault")
+LABEL_HEADERS = _words("class diagnosis prognosis label target type category disease fault outcome")
 WEIGHT_HEADERS = _words("weight rate frequency freq prior probability prob prevalence count")
 SUMMARY_ROWS = _words("total totals sum cost costs price unit units")
+COST_ROW = re.compile(r"\b(costs?|prices?)\b|^(time|duration|minutes|seconds)\b", re.IGNORECASE)
 UNCOMPUTED = "#UNCOMPUTED!"  # stands for a workbook's formula that has no stored value
 ERROR = re.compile(r"#(n/a|name\?|[a-z_/0]+!)|err:\d+", re.IGNORECASE)
 NUMBER = re.compile(r"[+-]?[\d.,]*\d(e[+-]?\d+)?\s?%?", re.IGNORECASE)
@@ -40,6 +43,14 @@ def word(text: str) -> str:
 
 def style_of(values: Set[str]) -> Style | None:
     return next(((yes, no) for yes, no in STYLES if values <= yes | no), None)
+
+
+def role_in(header: str) -> str | None:
+    """The option that a header calls for, if it says that its column is not a test."""
+    header = header.casefold()
+    if set(re.findall(r"[^\W\d_]+", header)) & WEIGHT_HEADERS:
+        return "weight"
+    return "label" if {header, header.rpartition(" ")[2]} & LABEL_HEADERS else None
 
 
 def is_running(words: Sequence[str]) -> bool:

@@ -93,6 +93,6 @@ def _spread(rows: list[list[Any]], merges: list[tuple[tuple[int, int], tuple[int
 
 
 def cell_text(cell: object) -> str:
-    if cell is None or (isinstance(cell, float) and isnan(cell)):
-        return ""
+    if cell is None or (isinstance(cell, float) and isnan(cell)) or type(cell).__name__ == "NAType":
+        return ""  # the last is pandas' NA
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)

@@ -40,7 +40,7 @@ def _write_figures(axes: Any, ends: NDArray[np.float64], dark_from: float) -> No
     for y, x in np.argwhere(~np.isnan(ends[..., 0])):
         lower, upper = ends[y, x]
         if lower == upper:
-            text = f"{lower:.0f}" if lower % 1 == 0 else f"{lower:.2f}"
+            text = f"{lower:.0f}" if lower % 1 == 0 else f"{lower:{'.2f' if lower > 1 else '.2g'}}"
             colour = "white" if lower > dark_from else "black"
         else:
             text, colour = f"{np.floor(lower):.0f} to\n{np.ceil(upper):.0f}", "black"

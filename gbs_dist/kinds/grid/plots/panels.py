@@ -48,10 +48,6 @@ def main_depth(lines: Sequence[Line]) -> str | None:
     return next((name for name in _DEPTHS if any(name in line.figures for line in lines)), None)
 
 
-def depth_panel(name: str) -> Panel:
-    return Panel(_DEPTHS[name], partial(_figure, name), 2.3)
-
-
 def depth_panels(lines: Sequence[Line]) -> list[Panel]:
     if (depth := main_depth(lines)) is None:
         return []
@@ -60,7 +56,8 @@ def depth_panels(lines: Sequence[Line]) -> list[Panel]:
         for name, label in _BESIDE_DEPTH.items()
         if any(name in line.figures for line in lines)
     )
-    return [depth_panel(depth), *beside]
+    label = _DEPTHS[depth].replace("depth", "cost" if "costs" in lines[0].rules else "depth")
+    return [Panel(label, partial(_figure, depth), 2.3), *beside]
 
 
 def slack_panels(lines: Sequence[Line]) -> list[Panel]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from gbs_dist.output.figures import parameter_name
-from gbs_dist.output.lines import Line
+from gbs_dist.output.lines import TABLE, Line
 from gbs_dist.sources.parameters import Value, is_number, value_text
 from gbs_dist.text import printable
 
@@ -118,15 +118,20 @@ class FamilyCells:
             if is_finite(place):
                 cells[setting].append((float(place), line))
         in_order = sorted(cells, key=lambda setting: tuple(map(order, setting)))
-        return Series(
-            names, {one: cells[one] for one in in_order}, pooled, along is not None and not pooled
-        )
+        across_tables = along == TABLE and self.lines[0].family is None
+        may_join = along is not None and not (pooled or across_tables)
+        return Series(names, {one: cells[one] for one in in_order}, pooled, may_join)
 
 
 def families_of(lines: Iterable[Line]) -> list[FamilyCells]:
-    """The largest first. Tables that belong to no family are shown together."""
+    """The largest first. Tables that belong to no family are shown together.
+
+    Sums of costs never share an axis with numbers of questions.
+    """
     groups = defaultdict(list)
     for line in lines:
-        groups[line.family or "table files"].append(line)
+        groups[(line.family or "table files") + " with costs" * ("costs" in line.rules)].append(
+            line
+        )
     families = [FamilyCells(name, some) for name, some in groups.items()]
     return sorted(families, key=lambda family: -len(family.lines))
