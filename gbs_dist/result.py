@@ -55,6 +55,10 @@ class StoredResult:
         """Pairs with different labels that no test tells apart for certain: the first 1,000."""
         return [(a, b) for a, b in self.document.get("inseparable", ())]
 
+    @property
+    def inseparable_count(self) -> int:
+        return int(self.document.get("inseparable_count", 0))
+
     @cached_property
     def measures(self) -> dict[str, Bounds]:
         stored = self.document["measures"].items()

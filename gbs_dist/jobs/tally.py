@@ -61,7 +61,7 @@ def _inert(text: str) -> str:
 
 def csv_header(measures: Sequence[str]) -> list[str]:
     ends = [f"{name}_{side}" for name in measures for side in ("lower", "upper")]
-    return ["source", "status", "n", "tests", *ends, "violated", "seconds", "rules"]
+    return ["source", "status", "n", "tests", *ends, "violated", "seconds", "rules", "inseparable"]
 
 
 def csv_row(result: Result, measures: Sequence[str]) -> list[object]:
@@ -78,4 +78,5 @@ def csv_row(result: Result, measures: Sequence[str]) -> list[object]:
         violated,
         result.seconds,
         ", ".join(result.rules),
+        result.inseparable_count,
     ]

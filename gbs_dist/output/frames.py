@@ -17,7 +17,7 @@ def _row(result: Result, floats: bool) -> dict[str, object]:
     row: dict[str, object] = {"n": result.n, "tests": result.document["tests"]}
     row["exact"] = result.exact
     row["rules"] = ", ".join(result.rules)
-    row["inseparable"] = result.document.get("inseparable_count", 0)
+    row["inseparable"] = result.inseparable_count
     stated = {f"{name}_stated": span_of(one["stated"]) for name, one in result.claims.items()}
     for name, span in (figures_of(result) | stated).items():
         lower, upper = span.floats if floats else span.ends

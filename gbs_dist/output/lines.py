@@ -82,7 +82,7 @@ class Line(NamedTuple):
         parameters, tests = result.parameters, result.document["tests"]
         if parameters and not result.family:  # so that each table gets its own series
             parameters = {TABLE: split_label(result.source)[0]} | parameters
-        rules = tuple(result.rules), result.document.get("inseparable_count", 0)
+        rules = tuple(result.rules), result.inseparable_count
         return cls(result.source, result.family, parameters, n, tests, figures, findings, *rules)
 
     @property

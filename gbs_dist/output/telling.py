@@ -44,7 +44,7 @@ def title(result: StoredResult) -> str:
 
 def _merged(result: StoredResult) -> tuple[list[str], list[str]]:
     """The sets of equal rows that have one diagnosis, and the others."""
-    labels, harmless, others = labels_by_name(result), [], []
+    labels, harmless, others = labels_by_name(result), list[str](), list[str]()
     for first, names in result.merged_names.items():
         text = with_label(first, labels, some(names, " = "))
         (harmless if len(labels.get(first, ())) == 1 else others).append(text)
@@ -54,7 +54,7 @@ def _merged(result: StoredResult) -> tuple[list[str], list[str]]:
 def not_told_apart(result: StoredResult) -> list[str]:
     (harmless, merged), labels, lines = _merged(result), labels_by_name(result), []
     if pairs := result.inseparable:
-        count = result.document["inseparable_count"]
+        count = result.inseparable_count
         shown = [
             " and ".join(with_label(name, labels) for name in pair) for pair in pairs[:MOST_LISTED]
         ]

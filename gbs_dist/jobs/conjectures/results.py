@@ -52,7 +52,7 @@ class MeasuredProblem:
             "n": Figure(result.n),
             "tests": Figure(result.document["tests"]),
             "rules": result.rules,
-            "inseparable": Figure(result.document.get("inseparable_count", 0)),
+            "inseparable": Figure(result.inseparable_count),
             **{name: _figure(span) for name, span in figures_of(result).items()},
             **{parameter_name(name): value for name, value in self.parameters.items()},
         }

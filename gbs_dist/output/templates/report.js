@@ -32,7 +32,8 @@ function order(by) {
     const way = by.startsWith("-") ? -1 : 1, places = [...rows.keys()];
     const at = heads.findIndex(head => head.dataset.column === by.replace(/^-/, ""));
     if (at === 0) places.sort((a, b) => way * byName(rows[a][0], rows[b][0]));
-    if (at > 0) {
+    else if (by.endsWith("rules")) places.sort((a, b) => way * byName(texts[rows[a][at]], texts[rows[b][at]]));
+    else if (at > 0) {
       const keys = texts.map(text => text ? way * number(text) : Infinity);
       places.sort((a, b) => keys[rows[a][at]] - keys[rows[b][at]] || 0);
     }

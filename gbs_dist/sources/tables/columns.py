@@ -110,12 +110,14 @@ class Column:
     def doubt(self, cause: str, *remedies: str | Option) -> Doubt:
         """A remedy that is only an option's name takes this column."""
         options = [(one, self.handle) if isinstance(one, str) else one for one in remedies]
-        return Doubt(self.label, cause, [one for one in options if "".join(one[1]).isprintable()])
+        printable = [one for one in options if "".join(one[1]).isprintable()]
+        place = self.title if self.title == self.handle else f"column {self.handle.lstrip('#')}"
+        return Doubt(place, cause, printable, self.handle)
 
     def doubt_at(self, value: str, cause: str, *remedies: str | Option) -> Doubt:
         place = self.sheet.row_place(int(self.holds({value}).argmax()))
         doubt = self.doubt(f"{self.sample([value])} {cause}", *remedies)
-        return doubt._replace(place=f"{self.label} ({place})")
+        return doubt._replace(place=f"{doubt.place} ({place})")
 
     def yes_values(self, in_use: Set[words.Style]) -> set[str] | None:
         """The values that mean yes, if it is a yes/no column.

@@ -113,7 +113,7 @@ def _offered(roles: Roles, column: Column, *options: str) -> list[str]:
         and _are_amounts(roles, column.sheet.column(column.at)),
         "multiway": len(column.counts) <= MAX_ANSWERS,
     }
-    last = _AS_TESTS if len(column.counts) - len(column.lists()) > _MOST_LIKELY_ANSWERS else ()
+    last = _AS_TESTS if _has_many_values(column) else ()
     working = (one for one in dict.fromkeys(options) if can_work.get(one, True))
     return sorted(working, key=last.__contains__)
 
@@ -141,7 +141,9 @@ def _about_test(roles: Roles, column: Column) -> Iterator[Doubt]:
             yield _gap(roles, column, "exact")
         yield from list(_unclear_lists(column)) or column.slips()
     elif role == "label":
-        yield doubt(f"{values} may be the diagnosis", "label", "name", "ignore", *_AS_TESTS)
+        likeliest = ["multiway"] * bool(column.open)  # a diagnosis is seldom left open
+        cause = f"{values} may be the diagnosis"
+        yield doubt(cause, *likeliest, "label", "name", "ignore", *_AS_TESTS)
     elif role:
         yield doubt(f"{values} may be weights", "weight", "ignore", *_AS_TESTS)
     elif strays := column.strays(roles.in_use):
@@ -161,17 +163,17 @@ def _about_test(roles: Roles, column: Column) -> Iterator[Doubt]:
         yield from lists
     elif roles.names is None:
         likeliest = ["label"] * (not column.is_numeric and _is_alone(roles, column))
-        cause = "no column names the rows, so its values may be diagnoses, weights or answers"
-        yield doubt(
-            f"{cause} ({column.sample(column.counts)})",
-            *likeliest,
-            *(*_AS_TESTS, "label", "weight", "name", "ignore"),
-        )
+        cause = f"no column names the rows, so {values} may be diagnoses, weights or answers"
+        yield doubt(cause, *likeliest, *_AS_TESTS, "label", "weight", "name", "ignore")
     elif column.open and len(column.counts) > 2:
         cause = f"with open cells ({column.sample(column.open)}), {values} may be one question"
         yield doubt(f"{cause}, or a yes/no question each", *_AS_TESTS, "ignore")
     else:
         yield from column.slips()
+
+
+def _has_many_values(column: Column) -> bool:
+    return len(column.counts) - len(column.lists()) > _MOST_LIKELY_ANSWERS
 
 
 def _has_fractions(column: Column) -> bool:
@@ -204,7 +206,8 @@ def _gap(roles: Roles, column: Column, as_value: str) -> Doubt:
     """A mapped blank is mapped in every column, also where it means no."""
     remedies: list[str | Option] = ["ignore", as_value]
     if not any("" in one.counts for one in roles.tests if one.at in roles.yes):
-        remedies.insert(2 * column.counts[""] > roles.rows, ("map", ("", words.ANY)))
+        is_remarks = 2 * column.counts[""] > roles.rows or _has_many_values(column)
+        remedies.insert(is_remarks, ("map", ("", words.ANY)))
     return column.doubt_at("", "may be a value or a gap", *remedies)
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -27,13 +28,23 @@ class Layout:
     doubts: list[Doubt] = field(default_factory=list)
     costs: list[str] | None = None  # by column
 
+    @cached_property
+    def _places(self) -> dict[tuple[str, str], list[int]]:
+        places = defaultdict(list)
+        for at, title in enumerate(self.titles):
+            places["title", title].append(at)
+            places["folded", title.casefold()].append(at)
+            places["number", str(self.sheet.column_number(at))].append(at)
+        return dict(places)
+
     def find(self, wanted: str) -> list[int]:
         """The columns with that header, or else that number, which may have # in front."""
-        numbers = [str(self.sheet.column_number(at)) for at in range(len(self.titles))]
-        for names in (self.titles, numbers, [f"#{one}" for one in numbers]):
-            if found := places_of(wanted.strip(), names):
-                return found
-        raise unknown("column", wanted, [t or n for t, n in zip(self.titles, numbers, strict=True)])
+        name = wanted.strip()
+        for key in (("title", name), ("folded", name.casefold()), ("number", name.lstrip("#"))):
+            if key in self._places:
+                return self._places[key]
+        known = (one or str(self.sheet.column_number(at)) for at, one in enumerate(self.titles))
+        raise unknown("column", wanted, known)
 
     def find_one(self, wanted: str) -> int:
         first, *others = self.find(wanted)

@@ -149,6 +149,7 @@ class Doubt(NamedTuple):
     place: str
     cause: str
     remedies: Sequence[Option] = ()  # each one settles it; the likeliest comes first
+    handle: str | None = None  # of its column, in those
 
 
 class UnclearTableError(InputError):
@@ -162,13 +163,16 @@ class UnclearTableError(InputError):
 
     def explained(self, write_options: Any, remedy: str) -> list[str]:
         """`write_options` puts options as this user gives them, and `remedy` holds them all."""
-        places: dict[tuple[str, str], list[str]] = {}
-        for place, cause, remedies in self.doubts:
-            choices = " or ".join(write_options([one]) for one in remedies)
-            places.setdefault((cause, choices), []).append(place)
+        alike: dict[tuple[str, tuple[Option, ...]], list[Doubt]] = {}
+        for doubt in self.doubts:
+            general = ((key, "COL" if one == doubt.handle else one) for key, one in doubt.remedies)
+            alike.setdefault((doubt.cause, tuple(general)), []).append(doubt)
         lines = [f"{self.table} can be read in more than one way:"]
-        for (cause, choices), listed in places.items():
-            lines.append(f"  {', '.join(listed)}: {cause}.{f' Use {choices}' * bool(choices)}")
+        for (cause, shared), doubts in alike.items():
+            remedies = shared if len({one.handle for one in doubts}) > 1 else doubts[0].remedies
+            choices = " or ".join(write_options([one]) for one in remedies)
+            places = ", ".join(one.place for one in doubts)
+            lines.append(f"  {places}: {cause}.{f' Use {choices}' * bool(choices)}")
         if not self.options:
             return [*lines, "No option makes it readable: correct the table."]
         return [*lines, "If these choices say what you mean, this reads it:", *remedy.splitlines()]
