@@ -16,23 +16,19 @@ from gbs_dist.sources.tables import sheet, text, workbooks
 CASES = ROOT / "tests/data/cases"
 STOPS = {
     "blank_category.csv": "a blank may be a value or a gap",
-    "cost_row.csv": "a row of costs",
-    "dont_care.csv": "'*' leaves the answer open",
+    "cost_row.csv": "a row of costs ('cost', '5', '20', '3'). Use --cost cost",
     "error_cell.csv": "'#DIV/0!' is an error value",
     "error_cell.xlsx": "'#REF!' is an error value",
     "genotype.csv": "'Aa' may be a slip for 'AA'",
     "long_form.csv": "--long unit,probe",
     "near_spelling.csv": "'matt.' may be a slip",
-    "polymorphic.csv": "'oval/lobed' leaves the answer open",
-    "rate_column.csv": "may be weights",
-    "repeated_diagnosis.csv": "may be the diagnosis",
+    "rate_column.csv": "may be weights. Use --weight rate",
+    "repeated_diagnosis.csv": "may be the diagnosis. Use --label Diagnosis",
     "stray_quote.csv": "may be a slip for 'red'",
     "transposed_note.csv --transpose": "--skip remark",
     "uncomputed_formula.xlsx": "a formula with no stored value",
     "units.csv": "'MW' may be a slip for 'mW'",
-    "variable_signs.csv": "'V' leaves the answer open",
-    "variable_words.csv": "'Variable' leaves the answer open",
-    "weight_column.csv": "may be weights",
+    "weight_column.csv": "may be weights. Use --weight weight",
 }
 
 
@@ -109,18 +105,20 @@ def test_one_message_covers_the_file_for_a_command_a_job_and_a_call(cli, tmp_pat
     assert [one.rows for one in gbs_dist.plan({"grid": [{"table": str(path), **keys}]})] == [5]
     with pytest.raises(InputError) as stop:
         gbs_dist.analyze(path)
-    call = eval(f"dict({str(stop.value).splitlines()[-1]})", {"Reading": Reading})
+    call = eval(f"dict({str(stop.value).splitlines()[-1]})")
     assert gbs_dist.analyze(path, **call).n == 5
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(72))
 def test_any_suggested_command_works(cli, tmp_path, seed):
     generator = np.random.default_rng(seed)
     kinds = ["0 1", "yes no yes no u", "+ - V", "a b A", "1 2 3", "0.5 0.25", "x  ", "red blue ?"]
-    columns = [generator.choice(kinds[at].split(" "), 9) for at in generator.integers(8, size=5)]
+    kinds += ["a b c a/b", "a b a;d", "1,5 2 0", "red blue pink  ", "0 1 *"][: seed // 12]
+    columns = [generator.choice(kind.split(" "), 9) for kind in generator.choice(kinds, 5)]
     columns[:0] = [[f"f{at}" for at in range(9)]] * (seed % 2)
     header = generator.choice(["p", "q", "class", "a b", "-r", "weight", "7"], len(columns))
-    lines = [",".join(line) for line in (header, *zip(*columns, strict=True))]
+    costs = [["cost", *"12345"]] * (seed % 6 == 1)
+    lines = ["\t".join(line) for line in (header, *zip(*columns, strict=True), *costs)]
     (tmp_path / "t.csv").write_text("\n".join(lines))
     status, _, error = cli("analyze", tmp_path / "t.csv", "--measure", "worst_max")
     assert status == 0 or cli(*suggested(error))[0] == 0

@@ -1,5 +1,6 @@
 """Families against their definitions, written the slow way."""
 
+from collections import Counter
 from fractions import Fraction
 from itertools import combinations, product
 from math import comb
@@ -204,6 +205,12 @@ def test_each_example_builds_within_its_stated_size(family, monkeypatch):
         "hyperplanes:d=30,count=2",
         "intervals:n=999999999",
         "random:n=1000000,tests=1000",
+        "coins:n=16",
+        "coins:n=999999999",
+        "mastermind:pegs=5,colours=6",
+        "mastermind:pegs=64,colours=999999999",
+        "group_testing:n=999999999,defectives=500000000",
+        "merging:m=999999999,n=999999999",
     ],
 )
 def test_past_the_limits_nothing_is_built(source):
@@ -222,9 +229,66 @@ def test_past_the_limits_nothing_is_built(source):
         "sorting:items=1",
         "pool:d=2,points=1",
         "linear_special:d=6",
+        "coins:n=1",
+        "mastermind:pegs=0,colours=3",
+        "group_testing:n=3,defectives=4",
+        "merging:m=0,n=3",
         "box:d=3,radius=1x2",
     ],
 )
 def test_combinations_that_define_no_problem(source):
     with pytest.raises(NoProblemError):
         build(source)
+
+
+def answer_of(problem, row, test):
+    kept = problem.divide(np.array([row]), test)
+    (answer,) = (one for one, rows in zip(problem.answers_of(test), kept, strict=True) if len(rows))
+    return answer
+
+
+def each_cell(problem):
+    for row, test in product(range(problem.n), range(problem.tests)):
+        yield problem.name(row), problem.test_names[test], answer_of(problem, row, test)
+
+
+def test_coins():
+    problem = build("coins:n=6")
+    weighings = {frozenset(name.split(" v ")) for name in problem.test_names}
+    assert (problem.n, problem.tests, len(weighings)) == (12, 70, 70)
+    for name, test, answer in each_cell(problem):
+        _, coin, fault = name.split()
+        extra = {coin: 1 if fault == "heavy" else -1}
+        left, right = (
+            sum(10 + extra.get(one, 0) for one in pan.split("+")) for pan in test.split(" v ")
+        )
+        assert abs(left - right) <= 1 and answer == ("even", "left", "right")[left - right]
+
+
+@pytest.mark.parametrize(("pegs", "colours"), [(1, 3), (3, 3), (4, 2)])
+def test_mastermind(pegs, colours):
+    problem, occurring = build(f"mastermind:pegs={pegs},colours={colours}"), set()
+    for code, guess, answer in each_cell(problem):
+        black = sum(a == b for a, b in zip(code, guess, strict=True))
+        assert answer == f"{black}B{(Counter(code) & Counter(guess)).total() - black}W"
+        occurring.add((guess, answer))
+    assert (problem.n, len(occurring)) == (colours**pegs, sum(map(len, problem.answers)))
+
+
+def test_group_testing():
+    problem = build("group_testing:n=5,defectives=2")
+    assert (problem.n, problem.tests) == (10, 31)
+    for name, test, answer in each_cell(problem):
+        shared = set(name.split()[0].split("+")) & set(test.split()[1].split("+"))
+        assert (answer == "yes") == bool(shared)
+
+
+@pytest.mark.parametrize(("m", "n"), [(2, 4), (3, 3), (4, 1)])
+def test_merging(m, n):
+    problem = build(f"merging:m={m},n={n}")
+    assert (problem.n, problem.tests) == (comb(m + n, m), m * n)
+    for name, test, answer in each_cell(problem):
+        own = list(map(int, name[5:].split(",")))
+        rest = [place for place in range(1, m + n + 1) if place not in own]
+        a, b = (own, rest) if name[0] == "a" else (rest, own)
+        assert (answer == "yes") == (a[int(test[1]) - 1] < b[int(test[4]) - 1])

@@ -135,7 +135,7 @@ def test_workbook_array_and_data_frame(tmp_path):
         assert source_of(source, Reading()).build().table.astype(int).tolist() == CELLS
 
 
-@pytest.mark.parametrize("stray", ["?", "u", "yse", "", "2", "N/A"])
+@pytest.mark.parametrize("stray", ["u", "yse", "", "2"])
 @pytest.mark.parametrize("line", [2, 5])
 def test_a_stray_value_stops_and_names_the_cell_and_the_option(read, stray, line):
     table = rows()
@@ -147,7 +147,7 @@ def test_a_stray_value_stops_and_names_the_cell_and_the_option(read, stray, line
 
 def test_a_stray_in_the_first_row_does_not_make_it_a_header(read):
     with pytest.raises(InputError, match=r"column 2 \(line 1\)"):
-        read("1,?,0\n0,1,1\n1,1,0\n0,0,1\n")
+        read("1,u,0\n0,1,1\n1,1,0\n0,0,1\n")
 
 
 def test_a_blank_beside_ones_is_missing_where_other_columns_have_zeros(read):
@@ -216,7 +216,7 @@ def test_bad_arrays(tmp_path):
         (tmp_path / "text.xlsx", "cannot read"),
         ([[0, 1], [2, 0]], "row 2, column 1 holds 2"),
         ([[0, 1], [-1, 0]], "holds -1"),
-        ([[0, 1], [np.nan, 0]], "holds nan"),
+        ([[1, 1], [np.nan, 1]], "holds nan"),
         ([[0, 1], [1]], "differ in length"),
         ([0, 1], "two dimensions"),
         (np.zeros((0, 3)), "no hypotheses"),
@@ -278,9 +278,9 @@ def test_small_tables_that_invite_a_misreading(read, content, options, cells):
             {"map": {"?": "no"}},
             "hue .* 'red' is not",
         ),
-        ("a,b/1,0/?,1/,1", {}, r"a \(line 3\)"),
+        ("a,b/1,0/?,1/,1", {}, r"a \(line 4\): a blank"),
         ("legs,a/0,1/2,1/4,1/6,0/8,0", {}, "Use name='legs' or ignore"),
-        ("name,a,b/p,x,/q,,x/r,x,x/s,,?", {}, "b .line 5.: '.' leaves"),
+        ("name,a,b/p,*,-/q,-,*/r,*,*", {}, "'.' may be a mark or an open cell"),
         ("fault,hums,notes/fuse,no,call Bob/relay,no,/motor,yes,", {}, "ignore=.'notes'"),
         ("a,1/0,1/1,0", {}, "header=True or header=False"),
         ("fault,a,b/fuse,0,0/fuse,1,0/motor,1,1/motor,0,1", {}, "may be the diagnosis"),

@@ -140,7 +140,7 @@ def _staffing(
 
 
 def solve(
-    given: Any,
+    source: Any,
     settings: Settings,
     *,
     time_limit: float | None = DEFAULT_SECONDS,
@@ -154,7 +154,7 @@ def solve(
     """The options are those of `analyze`."""
     settings = replace(settings, time_limit=checked_seconds(time_limit))
     staffing = _staffing(workers, address, install, settings.time_limit)
-    source = build_source(given, reading)
+    source = build_source(source, reading)
     endings: list[Ending] = []
     with Progress(progress) as display:
         rules = source.problem.rules

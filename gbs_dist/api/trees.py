@@ -63,7 +63,7 @@ def tree(
     if not (result.exact and measure in result.witnesses):
         raise InputError(
             f"the time limit came before that tree was found ({measure} is {result[measure]}): "
-            'allow more time, or use --policy first (policy="first"), which needs no search'
+            "allow more time, or use the policy first, which needs no search"
         )
     if result.stopped and not is_open:
         title += f", though perhaps not by its {'average' if by == 'worst' else 'worst'} depth"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gbs_dist.output.overview import Section, claims_section, measures_section
+from gbs_dist.output.overview import Section, claims_section, measures_sections
 from gbs_dist.output.pages import render
 from gbs_dist.output.telling import not_told_apart, title
 from gbs_dist.result import StoredResult
@@ -37,4 +37,4 @@ class Result(StoredResult):
 
     def _repr_html_(self) -> str:
         notes = (Section(note=one) for one in (*self.document["notes"], *not_told_apart(self)))
-        return sections_html(title(self), [*notes, measures_section(self), claims_section(self)])
+        return sections_html(title(self), [*notes, *measures_sections(self), claims_section(self)])

@@ -74,12 +74,13 @@ def first_results(results: Iterable[StoredResult], summary: Document) -> list[Se
     ]
 
 
-def measures_section(result: StoredResult) -> Section:
+def measures_sections(result: StoredResult) -> list[Section]:
     terms = result.has_costs, "weights" in result.rules
     rows = [
         (name, with_decimal(one), meaning(name, *terms)) for name, one in result.measures.items()
     ]
-    return Section("", " ".join(left_out(result)), ("measure", "value", "meaning"), rows)
+    table = Section(headers=("measure", "value", "meaning"), rows=rows)
+    return [table, *(Section(note=line) for line in left_out(result))]
 
 
 def claims_section(result: StoredResult) -> Section:

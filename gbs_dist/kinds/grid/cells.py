@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from math import prod
 from typing import Any
@@ -100,13 +101,21 @@ class _Varied:
     sources: _FamilyGrid | BuiltTables | list[RuledSource]
     given: Mapping[str, Any]
     min_splits: Sequence[object]
+    settings: Settings
 
     def __len__(self) -> int:
         return len(self.sources) * len(self.min_splits)
 
     def __iter__(self) -> Iterator[RuledSource]:
-        for source in self.sources:
-            yield from (varied(source, self.given, share) for share in self.min_splits)
+        """Raises InputError at one whose rules do not offer a measure that is named."""
+        offered = cache(self.settings.offered)
+        for whole in self.sources:
+            for source in (varied(whole, self.given, share) for share in self.min_splits):
+                try:
+                    offered(source.rules)
+                except InputError as error:
+                    raise InputError(f"{source.label}: {error}") from None
+                yield source
 
 
 def _tables(keys: Mapping[str, Any], files: JobFiles) -> list[RuledSource]:
@@ -146,7 +155,7 @@ def _grid(
         sources = BuiltTables.in_file(files.locate(str(family)))
     else:
         sources = _FamilyGrid(own, files)
-    return _Varied(sources, given, min_splits), settings
+    return _Varied(sources, given, min_splits, settings), settings
 
 
 def grids_of(keys: Mapping[str, Any], files: JobFiles) -> list[tuple[Sources, Settings]]:

@@ -7,7 +7,7 @@ from gbs_dist.claims import shown_findings
 from gbs_dist.decision_tree import NamedTree, answer_name
 from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.output import telling
-from gbs_dist.output.overview import claims_section, measures_section
+from gbs_dist.output.overview import claims_section, measures_sections
 from gbs_dist.output.terminal.screen import Screen
 from gbs_dist.result import StoredResult
 from gbs_dist.text import amount, counted, figure, some, with_decimal
@@ -27,7 +27,8 @@ def show_result(screen: Screen, result: StoredResult, with_claims: bool = False)
         screen.say()
         screen.say(" ".join(lines))
         _tell_worst_case(screen, result)
-    screen.section(measures_section(result))
+    for section in measures_sections(result):
+        screen.section(section)
     if any(MEASURES[name].unit == "split" for name in result.measures):
         screen.say("A split is the smaller side's share: 1/2 is a perfect question.")
     _show_ratios(screen, result)
