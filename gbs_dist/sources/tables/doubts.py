@@ -27,7 +27,8 @@ def doubts_about(roles: Roles, empty_lines: list[int]) -> list[Doubt]:
     if whole := list(_odd_rows(roles)) or list(_odd_layout(roles)):
         return whole
     doubts = [doubt for column in roles.tests for doubt in _about_test(roles, column)]
-    doubts += [*_about_labels(roles), *_about_weights(roles), *_about_costs(roles)]
+    doubts += [*_about_labels(roles), *_about_weights(roles)]
+    doubts = doubts or list(_about_costs(roles))  # only then is it known which columns need one
     spelt = any(one.folded - words.MARKS - {""} for one in roles.tests)
     named = roles.names or roles.labels or roles.weights
     if empty_lines and not (named or doubts) and (not spelt or "" in roles.reading.map):
@@ -48,8 +49,8 @@ def _odd_rows(roles: Roles) -> Iterator[Doubt]:
     sheet, strays = roles.layout.sheet, defaultdict[int, int](int)
 
     def may_be_costs(row: int) -> bool:
-        cells = sheet.row(row)
-        return _are_amounts(roles, [cells[one.at] for one in roles.tests])
+        cells = sheet.row(row)  # it is blank under labels and weights, which may not be known yet
+        return _are_amounts(roles, [cells[one.at] for one in roles.tests if cells[one.at]])
 
     for column in roles.others:
         odd = column.strays(roles.in_use)
@@ -62,7 +63,8 @@ def _odd_rows(roles: Roles) -> Iterator[Doubt]:
         once = {one for one in naming.counts if naming.counts[one] == 1}
         by_name = set(np.flatnonzero(naming.holds(once & words.SUMMARY_ROWS)).tolist())
         costly = np.flatnonzero(naming.holds(set(filter(words.COST_ROW.search, once))))
-        by_name |= set(filter(may_be_costs, costly[:_MOST_TOLD].tolist()))
+        if roles.others:  # or else its cells are all answers
+            by_name |= set(filter(may_be_costs, costly[:_MOST_TOLD].tolist()))
     for row in sorted(rows | by_name):
         name, cells = names[row], ", ".join(map(repr, filter(None, sheet.row(row)[:6])))
         unique = name.isprintable() and not name.isdigit() and names.count(name) == 1
