@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -33,7 +33,7 @@ class Node:
     """
 
     test: str | None = None
-    children: Mapping[Answer, Node] = field(default_factory=dict)
+    children: dict[Answer, Node] = field(default_factory=dict)
     left: tuple[Hypothesis, ...] = ()
     cost: Amount = 0  # of its test
     height: int = 0  # the most questions still needed
@@ -43,7 +43,7 @@ class Node:
 
     @classmethod
     def asking(
-        cls, test: str, children: Mapping[Answer, Node], cost: Amount, others: tuple[str, ...]
+        cls, test: str, children: dict[Answer, Node], cost: Amount, others: tuple[str, ...]
     ) -> Node:
         below = children.values()
         height, worst = max(one.height for one in below), max(one.worst for one in below)
@@ -67,6 +67,10 @@ class Node:
     def size(self) -> int:
         return len(self.below())
 
+    @property
+    def deepest_answer(self) -> Answer | None:
+        return max(self.children, key=lambda answer: self.children[answer].worst, default=None)
+
     def after(self, answer: Answer) -> Node:
         if self.test is None:
             raise InputError("the search has ended, and there is nothing left to ask")
@@ -82,14 +86,10 @@ class Node:
         stack = [Visit(self, None, True, 0, 0, True)]
         while stack:
             yield (visit := stack.pop())
-            node, depth = visit.node, visit.depth + 1
-            deepest = max(node.children.values(), key=lambda one: one.worst, default=None)
-            marked = next((key for key, one in node.children.items() if one is deepest), None)
-            for answer, child in reversed(list(node.children.items())):
-                is_deepest = visit.deepest and answer == marked
-                stack.append(
-                    Visit(child, visit, answer, depth, visit.spent + node.cost, is_deepest)
-                )
+            node, depth, spent = visit.node, visit.depth + 1, visit.spent + visit.node.cost
+            marked = node.deepest_answer if visit.deepest else None
+            for answer, child in reversed(node.children.items()):
+                stack.append(Visit(child, visit, answer, depth, spent, answer == marked))
 
     def distinct(self) -> list[Node]:
         """Each node once, in preorder."""
@@ -97,7 +97,7 @@ class Node:
         while stack:
             if (node := stack.pop()) not in seen:
                 seen[node] = None
-                stack += reversed(list(node.children.values()))
+                stack += reversed(node.children.values())
         return list(seen)
 
     def parents_first(self) -> list[Node]:
@@ -118,7 +118,7 @@ class Node:
         return {one: depth for one, depth in spent.items() if isinstance(one, Hypothesis)}
 
 
-@dataclass(frozen=True, eq=False, repr=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Visit:
     node: Node
     parent: Visit | None

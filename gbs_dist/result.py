@@ -40,7 +40,7 @@ class StoredResult:
         """Those that widen the problem, such as "weights". Empty if it is plain."""
         return list(self.document.get("rules", ()))
 
-    @property
+    @cached_property
     def has_costs(self) -> bool:
         """Then depths are sums of costs, and not numbers of questions."""
         return "costs" in self.rules

@@ -7,8 +7,8 @@ from gbs_dist.engine import answer_table
 from gbs_dist.engine.jit import Words
 from gbs_dist.engine.symmetry.keys import AnswerKeys
 from gbs_dist.engine.table import Table, pack
-from gbs_dist.engine.trees.general_small_sets import MOST_ROWS
 from gbs_dist.engine.trees.general_rules import GeneralRules
+from gbs_dist.engine.trees.general_small_sets import MOST_ROWS
 from gbs_dist.problem import Problem
 from gbs_dist.rules import Rule
 from gbs_dist.separation import label_numbers, separation_of
@@ -31,7 +31,9 @@ def _perfect(rows: int, answers: int) -> Words:
 def _sample(cells: NDArray[np.bool_], first_columns: Words, answers: int) -> Words:
     """For each row, the binary digits of its answers to 64 tests that are evenly spread."""
     tests = np.linspace(0, len(first_columns) - 2, 64).astype(int)
-    given = [cells[:, first_columns[test] : first_columns[test + 1]].argmax(axis=1) for test in tests]
+    given = [
+        cells[:, first_columns[test] : first_columns[test + 1]].argmax(axis=1) for test in tests
+    ]
     digits = np.arange((answers - 1).bit_length())
     return pack(np.transpose(given)[:, None, :] >> digits[:, None] & 1 == 1)[:, :, 0].copy()
 

@@ -211,14 +211,15 @@ def _check_size(tree: NamedTree, kind: TreeFormat) -> None:
             f"its paths hold {questions:,} questions, and the limit is {MAX_PATH_QUESTIONS:,}: "
             "take the tree as text, JSON or DOT"
         )
-    check_leaves(tree.root.leaves, kind)
 
 
 def draw(tree: NamedTree, kind: TreeFormat = "text") -> str:
     """The tree as text, paths, JSON, DOT or SVG. Names never act as markup in any of them."""
     if kind not in _FORMATS:
         raise unknown("format", kind, _FORMATS)
-    _check_size(tree, kind)
+    if kind == "paths" or "open cells" in tree.result.rules:
+        _check_size(tree, kind)
+    check_leaves(tree.root.leaves, kind)
     return _FORMATS[kind](tree)
 
 

@@ -20,8 +20,8 @@ from typing import NamedTuple
 from gbs_dist.engine.answer_table import column_of, cost_of, kept_count
 from gbs_dist.engine.heap import heapify, pop, sift_down
 from gbs_dist.engine.jit import Floats, Words, inline, inner, unliteral
-from gbs_dist.engine.table import Table, test_at, words_for
 from gbs_dist.engine.lanes import LANES, lowest_bit
+from gbs_dist.engine.table import Table, test_at, words_for
 
 _PRICES, _ROUNDS = 5, 3
 _SAFELY = 1 - 1e-6  # far more than these sums can lose to rounding
@@ -136,7 +136,9 @@ def _largest_answer(survey: Survey, test: int) -> int:
 
 
 @inner
-def by_covering(survey: Survey, rows: Words, columns: Words, prices: Floats, raises: Floats) -> None:
+def by_covering(
+    survey: Survey, rows: Words, columns: Words, prices: Floats, raises: Floats
+) -> None:
     """Write the prices of the listed rows. One that no test covers gets an infinite price.
 
     In each round, a row's price is raised as far as the tightest of its tests allows.
