@@ -15,9 +15,9 @@ from gbs_dist.separation import label_numbers, separation_of
 
 
 def counts_rows(problem: Problem) -> bool:
-    """Whether GBS asks just those tests that surely rule out most rows, each at a cost of 1."""
+    """Whether GBS goes by the number of rows that a test rules out, and each test costs 1."""
     is_even = problem.whole_weights.max() == problem.whole_costs.max() == 1
-    return bool(is_even) and not problem.rules & (Rule.LOOSE_GREED | Rule.OPEN_CELLS)
+    return bool(is_even) and Rule.OPEN_CELLS not in problem.rules
 
 
 def _perfect(rows: int, answers: int) -> Words:
@@ -57,7 +57,7 @@ def general_rules(problem: Problem) -> tuple[Table, GeneralRules]:
         has_costs=bool(costs.max() > 1),
         has_open_cells=has_open_cells,
         counts_rows=counts_rows(problem),
-        is_only_multiway=counts_rows(problem) and not has_labels,
+        is_only_multiway=counts_rows(problem) and not has_labels and share is None,
         share=-1 if share is None else share.numerator,
         whole=1 if share is None else share.denominator,
         cheapest=int(costs.min()),
