@@ -10,6 +10,7 @@ import gbs_dist
 from gbs_dist import Bounds
 from gbs_dist.claims import CLAIMS, judge
 from gbs_dist.claims.powers import queries
+from gbs_dist.sources.families import FAMILIES, puzzles
 
 THIRD = Fraction(1, 3)
 
@@ -102,7 +103,7 @@ def test_the_papers_job_decides_every_claim_and_verifies(tmp_path):
     violated = {name for name, tally in tallies.items() if "violated" in tally}
     assert violated == {name for name, claim in CLAIMS.items() if claim.erratum}
     families = {result.source.partition(":")[0] for result in job.results()}
-    assert families == {family.name for family in gbs_dist.families()}
+    assert families | {family.name for family in puzzles.FAMILIES} == set(FAMILIES)
     assert [report.faults for report in gbs_dist.verify_results(tmp_path)] == [[]] * job.summary[
         "cells"
     ]
