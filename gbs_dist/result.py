@@ -40,10 +40,24 @@ class StoredResult:
         """Those that widen the problem, such as "weights". Empty if it is plain."""
         return list(self.document.get("rules", ()))
 
+    @cached_property
+    def has_costs(self) -> bool:
+        """Then depths are sums of costs, and not numbers of questions."""
+        return "costs" in self.rules
+
+    @cached_property
+    def merged_names(self) -> dict[str, tuple[str, ...]]:
+        """The rows of each hypothesis that has several, by the first."""
+        return {names[0]: tuple(names) for names in self.document["merged"]}
+
     @property
     def inseparable(self) -> list[tuple[str, str]]:
         """Pairs with different labels that no test tells apart for certain: the first 1,000."""
         return [(a, b) for a, b in self.document.get("inseparable", ())]
+
+    @property
+    def inseparable_count(self) -> int:
+        return int(self.document.get("inseparable_count", 0))
 
     @cached_property
     def measures(self) -> dict[str, Bounds]:
