@@ -18,6 +18,8 @@ from gbs_dist.work import Document
 
 FORMAT = 1
 FORMAT_WITH_RULES = 2  # of a result whose problem is not plain
+MAX_HINT_NUMBERS = 1_000_000  # for one search
+LEAST_HINTED_ROWS = 4
 
 
 @dataclass(frozen=True, repr=False)

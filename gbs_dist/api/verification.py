@@ -6,18 +6,24 @@ import csv
 import json
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
+from math import inf
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from gbs_dist.api.checkers import Checked, check_all, check_one
 from gbs_dist.errors import InputError
 from gbs_dist.jobs.folder import RESULTS, SUMMARY, TABLE
-from gbs_dist.jobs.tally import csv_row
+from gbs_dist.jobs.settings import DEFAULT_SECONDS, check_workers
+from gbs_dist.jobs.tally import csv_header, csv_row
 from gbs_dist.kinds import KINDS
 from gbs_dist.output.notebook import Result
+from gbs_dist.output.terminal.progress import Progress
+from gbs_dist.runtime.capacity import cores
 from gbs_dist.sources.files import read_text, reading
 from gbs_dist.text import printable
 from gbs_dist.verify.report import Verification
-from gbs_dist.verify.results import check_result
 from gbs_dist.verify.table import expect
 from gbs_dist.work import Document
 
@@ -38,7 +44,35 @@ def _lines(path: Path) -> Iterator[Document]:
             yield _parse(line, f"{path}, line {number}")
 
 
-def _folder(folder: Path) -> Iterator[Verification]:
+@dataclass(frozen=True)
+class _Checking:
+    seconds: float
+    workers: int
+    progress: bool
+
+    def one(self, document: Document) -> Iterator[Verification]:
+        with Progress(self.progress) as display:
+            limit = self.seconds if self.seconds < inf else None
+            report = check_one(
+                document, self.seconds, lambda _: display.show(0, "Searching independently", limit)
+            )
+        yield report
+
+    def many(self, path: Path) -> Iterator[Checked]:
+        with reading(path, limited=False), path.open("rb") as lines:
+            results, ended = sum(1 for _ in lines), 0
+        with Progress(self.progress) as display:
+
+            def show() -> None:
+                display.show(ended / results, f"Checked {ended:,} of {results:,} results")
+
+            for checked in check_all(_lines(path), self.seconds, self.workers, show):
+                ended += 1
+                show()
+                yield checked
+
+
+def _folder(folder: Path, checking: _Checking) -> Iterator[Verification]:
     """Each result, and then the files that sum them up, if there is something to say of those."""
     sums = Verification(str(folder))
     summary = _parse(read_text(folder / SUMMARY), folder / SUMMARY)
@@ -47,13 +81,14 @@ def _folder(folder: Path) -> Iterator[Verification]:
         (folder / TABLE).open(encoding="utf-8", errors="replace", newline="") as file,
     ):
         rows = csv.reader(file)
-        measures = [
-            name.removesuffix("_lower") for name in next(rows, ()) if name.endswith("_lower")
-        ]
-        for document in _lines(folder / RESULTS):
-            yield (report := check_result(document))
+        header = next(rows, [])
+        measures = [name.removesuffix("_lower") for name in header if name.endswith("_lower")]
+        with sums.checking(TABLE):  # earlier releases wrote fewer columns
+            expect(header == csv_header(measures)[: len(header)], "its header is not known")
+        for document, report in checking.many(folder / RESULTS):
+            yield report
             with sums.checking(f"{TABLE}, {report.source}"):
-                row = list(map(str, csv_row(Result(document), measures)))
+                row = list(map(str, csv_row(Result(document), measures)))[: len(header)]
                 expect(list(map(printable, next(rows))) == row, "its row is not the result's")
         with sums.checking(TABLE):
             expect(next(rows, None) is None, "it has a row for no result")
@@ -64,19 +99,40 @@ def _folder(folder: Path) -> Iterator[Verification]:
         yield sums
 
 
-def verify_results(what: Result | str | os.PathLike[str]) -> Iterator[Verification]:
-    """Check a result, a file of one or more, or a job's folder, without trusting the search.
-
-    Each report lists its `faults`, and for each bound, what it rests on.
-    """
+def _reports(what: Result | str | os.PathLike[str], checking: _Checking) -> Iterator[Verification]:
     if isinstance(what, Result):
-        return iter([check_result(what.document)])
+        return checking.one(what.document)
     path = Path(what)
     if path.is_dir():
-        return _folder(path)
+        return _folder(path, checking)
     if path.suffix == ".jsonl":
-        return map(check_result, _lines(path))
+        return (report for _, report in checking.many(path))
     document = _parse(read_text(path), path)
     if "measures" not in document:
         raise InputError(f"{path} is not a result of gbs-dist: it has no measures")
-    return iter([check_result(document)])
+    return checking.one(document)
+
+
+def verify_results(
+    what: Result | str | os.PathLike[str],
+    *,
+    time_limit: float | None = DEFAULT_SECONDS,
+    strict: bool = False,
+    workers: int | None = None,
+    progress: bool = False,
+) -> Iterator[Verification]:
+    """Check a result, a file of one or more, or a job's folder, without trusting the search.
+
+    Each report lists its `faults`, the `grounds` of each bound, and those that are `on_trust`.
+    The checker's own search gets `time_limit` seconds for each result, and 0 turns it off. With
+    `strict`, whatever is left on trust is a fault too. Several results are checked side by side
+    by that many `workers`, by default one a core; 0 stays in this process.
+    """
+    if not (time_limit is None or (isinstance(time_limit, Real) and time_limit >= 0)):
+        raise InputError(f"the time limit must be 0 or more seconds, not {time_limit!r}")
+    check_workers(workers, None)
+    if workers is None:
+        workers = cores() if cores() > 1 else 0
+    checking = _Checking(inf if time_limit is None else float(time_limit), workers, progress)
+    reports = _reports(what, checking)
+    return map(Verification.strictly, reports) if strict else reports

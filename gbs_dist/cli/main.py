@@ -124,11 +124,27 @@ def run(
 @app.command(epilog="Example: gbs-dist verify out/quickstart")
 def verify(
     path: Annotated[Path, Argument(metavar="RESULT.json|DIR", help="A result, or a job's folder.")],
+    time_limit: Annotated[
+        float,
+        Option(metavar="S", help="Seconds for the checker's own search on each result, or inf."),
+    ] = DEFAULT_SECONDS,
+    strict: Annotated[
+        bool, Option("--strict", help="Also fail if anything is left on trust.")
+    ] = False,
+    workers: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="Processes for a job's results. 0 stays in this one.",
+            show_default="one a core",
+        ),
+    ] = None,
 ) -> None:
-    """Check results against their witnesses, without trusting the search."""
-    raise Exit(
-        0 if show_verifications(results_screen(), gbs_dist.verify_results(path)) else REFUTED
+    """Check results by their witnesses and by a search of its own, without trusting the first."""
+    reports = gbs_dist.verify_results(
+        path, time_limit=time_limit, strict=strict, workers=workers, progress=True
     )
+    raise Exit(0 if show_verifications(results_screen(), reports) else REFUTED)
 
 
 @app.command(epilog="Example: gbs-dist noisy thresholds:n=100 --p 0.1 --delta 0.05")

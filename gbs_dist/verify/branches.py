@@ -45,6 +45,10 @@ def check_proof(sides: NDArray[np.bool_], proof: Document) -> Fraction:
     return split
 
 
+def check_all_subsets(table: Table, witness: Document) -> Fraction:
+    return check_proof(differences(table, np.arange(table.n), witness["tests"]), witness["proof"])
+
+
 def _check_tree(
     sides: NDArray[np.bool_], words: Iterator[int], cap: int, goal: Fraction, relaxed: bool
 ) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from itertools import combinations
 
 from gbs_dist.bounds import Bounds, parse_rational
@@ -14,25 +15,29 @@ from gbs_dist.result import StoredResult
 from gbs_dist.sources.families import FAMILIES
 from gbs_dist.sources.parameters import family_label, read_parameters
 from gbs_dist.sources.source import family_source, parameters_in
-from gbs_dist.verify.report import SIDES, Verification
-from gbs_dist.verify.table import expect
+from gbs_dist.verify.report import BY_HYPOTHESIS, RISING, SIDES, Verification
+from gbs_dist.verify.table import Table, expect
+
+OF_THE_TABLE = {"c", "k", "alpha", "beta", "beta_star"}
 
 
-def check_relations(report: Verification, result: StoredResult) -> None:
-    figures, grounds = result.measures, report.grounds
-    for chain in (
-        ("optimal_worst", "worst_min", "worst_first", "worst_max"),
-        ("optimal_average", "average_min", "average_first", "average_max", "worst_max"),
-        ("average_min", "worst_min"),
-        ("beta_star", "beta_reached"),
-    ):
+def check_relations(result: StoredResult) -> None:
+    figures = result.measures
+    for chain in RISING:
         for small, large in combinations([name for name in chain if name in figures], 2):
             expect(figures[small].lower <= figures[large].upper, f"{small} exceeds {large}")
-            for side, known, other in (("lower", small, large), ("upper", large, small)):
-                same = getattr(figures[small], side) == getattr(figures[large], side)
-                if same and grounds[other][side] == "search":
-                    grounds[other][side] = grounds[known][side]
-    expect(result.document["ratios"] == ratios(result.n, figures), "a ratio is not the figures'")
+    derived = ratios(None if result.rules else result.n, figures)
+    expect(result.document["ratios"] == derived, "a ratio is not the figures'")
+    if hunt := result.document.get("hunt"):
+        found = None if result.stopped or not hunt["found"] else parse_rational(hunt["found"])
+        expect(
+            found is None or found == objective_value(hunt["objective"], result.n, figures),
+            "the hunt found another value",
+        )
+
+
+def check_beta(report: Verification) -> None:
+    figures, grounds = report.measures, report.grounds
     for side in SIDES if "beta" in figures else ():
         c, alpha = getattr(figures["c"], side), getattr(figures["alpha"], side)
         terms = {"c": c, "alpha": 1 / (1 / alpha + 2)}
@@ -47,36 +52,36 @@ def check_relations(report: Verification, result: StoredResult) -> None:
         ]
         if (all if side == "lower" else any)(proven):
             grounds["beta"][side] = "certificate"
-    if hunt := result.document.get("hunt"):
-        found = None if result.stopped or not hunt["found"] else parse_rational(hunt["found"])
-        expect(
-            found is None or found == objective_value(hunt["objective"], result.n, figures),
-            "the hunt found another value",
-        )
 
 
-def check_depths(result: StoredResult) -> None:
-    """They have no witnesses, but must fit the other figures."""
-    depths = list(map(Bounds.from_dict, result.document["measures"].get("depth_by_hypothesis", ())))
-    if depths:
-        n, deepest = (
-            result.n,
-            Bounds(max(one.lower for one in depths), max(one.upper for one in depths)),
-        )
-        worst, average = (
-            result.measures.get(name, Bounds.of(0, n)) for name in ("worst_max", "average_max")
-        )
-        expect(
-            len(depths) == n and all(min(1, n - 1) <= one.lower <= one.upper < n for one in depths),
-            "one is out of range",
-        )
-        expect(
-            deepest.lower <= worst.upper and worst.lower <= deepest.upper,
-            "the deepest is not at worst_max",
-        )
-        expect(
-            sum(one.upper for one in depths) >= n * average.lower, "they are less than average_max"
-        )
+def check_depths(report: Verification, result: StoredResult, table: Table, limits: Bounds) -> None:
+    """`limits` are those of any worst depth. Each has no witness, but must fit the others."""
+    listed, hypotheses = (
+        result.document["measures"][BY_HYPOTHESIS],
+        result.document["problem"]["hypotheses"],
+    )
+    merged = {names[0]: names for names in result.document["merged"]}
+    names = [merged.get(name, [name]) for name in hypotheses]
+    expect([one["names"] for one in listed] == names, "its names are not the hypotheses'")
+    depths, least = list(map(Bounds.from_dict, listed)), min(Fraction(1), limits.lower)
+    expect(
+        all(least <= one.lower and one.upper <= limits.upper for one in depths),
+        "one is out of range",
+    )
+    expect(result.stopped or all(one.exact for one in depths), "a finished search is exact")
+    deepest = Bounds(max(one.lower for one in depths), max(one.upper for one in depths))
+    worst, ceiling = result.measures.get("worst_max", limits), report.proven["worst_max", "upper"]
+    is_there = deepest.lower <= worst.upper and worst.lower <= deepest.upper
+    expect(is_there and deepest.lower <= ceiling.value, "the deepest is not at worst_max")
+    total = sum(
+        one.upper * weight for one, weight in zip(depths, table.weights.tolist(), strict=True)
+    )
+    average = result.measures.get("average_max", Bounds.of(0))
+    expect(total >= table.weight * average.lower, "they are less than average_max")
+    report.grounds[BY_HYPOTHESIS] = {
+        "lower": "counting" if deepest.lower == least else "search",
+        "upper": ceiling.ground if ceiling.value <= min(one.upper for one in depths) else "search",
+    }
 
 
 def _origin(result: StoredResult) -> Origin | None:
@@ -133,6 +138,8 @@ def check_claims(result: StoredResult) -> None:
                 f"{name} is not as judged",
             )
             figures[name] = wider
+    if result.rules:  # the claims about depth are about the papers' GBS
+        figures = {name: figures[name] for name in figures.keys() & OF_THE_TABLE}
     findings = judge(result.n, figures, origin, judged_in(result.document))
     for name in findings.keys() | stored.keys():
         expect(name in stored, f"{name} is missing")

@@ -1,4 +1,4 @@
-"""Checks that a path or a tree identifies its hypotheses, and that GBS could take it."""
+"""Checks that a path or a tree ends where the search ends, and that GBS could take it."""
 
 from __future__ import annotations
 
@@ -8,72 +8,118 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gbs_dist.verify.table import Rows, Table, expect, truth, whole
+from gbs_dist.rules import YES_NO
+from gbs_dist.verify.table import Numbers, Rows, Table, expect, truth, whole
 from gbs_dist.work import Document
+
+_TOP = -1  # the parent of the root
+_NO_ROWS = np.empty(0, np.intp)
 
 
 class _Space(NamedTuple):
     rows: Rows
-    yes: NDArray[np.int32]  # for each test
+    weight: int
+    column_weights: Numbers
 
     @classmethod
     def everything(cls, table: Table) -> _Space:
-        return cls(np.arange(table.n), table.cells.sum(axis=0, dtype=np.int32))
+        return cls(np.arange(table.n), table.weight, table.column_weights(np.arange(table.n)))
 
-    def ask(self, table: Table, name: str, greedy: bool = True) -> tuple[_Space, _Space, bool]:
-        """The sides that answer no and yes, and whether this is the leftmost best test."""
-        test, smaller = table.test(name), np.minimum(self.yes, len(self.rows) - self.yes)
-        best = smaller.argmax()
-        expect(smaller[test] > 0, f"{name!r} splits nothing where it is asked")
-        expect(
-            not greedy or smaller[test] == smaller[best],
-            f"{name!r} is not a most even test where it is asked",
-        )
-        says = table.cells[self.rows, test]
-        no, yes = self.rows[~says], self.rows[says]
-        if len(no) < len(yes):  # counting only the smaller side keeps deep trees quick
-            counts = table.yes_counts(no)
-            return _Space(no, counts), _Space(yes, self.yes - counts), test == best
-        counts = table.yes_counts(yes)
-        return _Space(no, self.yes - counts), _Space(yes, counts), test == best
+    def ask(self, table: Table, name: str, greedy: bool) -> tuple[dict[str, _Space], NDArray[Any]]:
+        """What each answer that occurs leaves, and which tests GBS may ask."""
+        test, ruled_out = table.test(name), table.ruled_out(self.column_weights, self.weight)
+        expect(ruled_out[test] > 0, f"{name!r} splits nothing where it is asked")
+        ties = table.ties(ruled_out, table.costs, self.weight)
+        expect(not greedy or ties[test], f"{name!r} is not a test that GBS may ask there")
+        left, counted = {}, dict[bytes, Numbers]()
+        for answer, kept in table.parts(self.rows, test).items():
+            if len(rows := self.rows[kept]):
+                # Counting only the fewer, those kept or those gone, keeps deep trees quick.
+                fewer = rows if 2 * len(rows) <= len(self.rows) else self.rows[~kept]
+                if (key := fewer.tobytes()) not in counted:
+                    counted[key] = table.column_weights(fewer)
+                sums = counted[key] if fewer is rows else self.column_weights - counted[key]
+                left[answer] = _Space(rows, table.weigh(rows), sums)
+        return left, ties
+
+    def is_end(self, table: Table) -> bool:
+        if table.have_one_label(self.rows):
+            return True
+        return not table.ruled_out(self.column_weights, self.weight).any()
 
 
-def follow(table: Table, path: list[Document]) -> Rows:
-    """The hypotheses that are left at the end of a path."""
+def _follow(table: Table, path: list[Document]) -> _Space:
     space = _Space.everything(table)
     for step in path:
-        no, yes, _ = space.ask(table, step["test"])
-        as_even = np.isin(space.yes, (len(no.rows), len(yes.rows))).sum()
-        expect(step["tied"] == as_even - 1, "a step has another number of ties")
-        space = yes if truth(step["answer"]) else no
+        expect(not table.have_one_label(space.rows), "the path goes on after the search has ended")
+        left, ties = space.ask(table, step["test"], greedy=True)
+        expect(step["tied"] == np.count_nonzero(ties) - 1, "a step has another number of ties")
+        answer = YES_NO[truth(step["answer"])] if table.is_plain else step["answer"]
+        expect(answer in left, f"the answer {answer!r} does not occur")
+        space = left[answer]
         expect(step["left"] == len(space.rows), "a step leaves another number of hypotheses")
-    return space.rows
+    return space
+
+
+def path_split(table: Table, witness: Document) -> Fraction:
+    return table.split(_follow(table, witness["path"]).rows)
 
 
 def path_depth(table: Table, witness: Document) -> Fraction:
-    left = follow(table, witness["path"]).tolist()
-    expect(left == [table.row(witness["hypothesis"])], "the path does not end at its hypothesis")
-    return Fraction(len(witness["path"]))
+    end = _follow(table, witness["path"])
+    is_there = end.is_end(table) and table.row(witness["hypothesis"]) in end.rows
+    expect(is_there, "the path does not end at its hypothesis")
+    tests = [table.test(step["test"]) for step in witness["path"]]
+    return int(table.costs[tests].sum()) * table.cost_unit
 
 
 class TreeFacts(NamedTuple):
     worst: Fraction
-    average: Fraction
+    average: Fraction  # with each row at its deepest leaf
     is_leftmost: bool
 
 
-def check_tree(table: Table, nodes: list[list[Any]], root: int | str, greedy: bool) -> TreeFacts:
-    worst = total = 0
-    is_leftmost, stack = True, [(root, _Space.everything(table), 0)]
+def _branches(table: Table, node: list[Any]) -> tuple[str, dict[str, Any]]:
+    """A node's test, and its child for each answer."""
+    if table.is_plain:
+        test, if_no, if_yes = node
+        return test, {"no": if_no, "yes": if_yes}
+    test, children = node
+    return test, children
+
+
+def check_tree(table: Table, nodes: list[list[Any]], root: Any, greedy: bool) -> TreeFacts:
+    """Each node is checked once, however many paths lead to it. Its leaves tell its rows."""
+    met: dict[int, Rows] = {}
+    edges: list[tuple[int, int, int, int]] = []  # the rows at a node, the node, its cost, a child
+    leaves: list[tuple[int, int, Rows]] = []  # a node, its cost, and the rows of a leaf below it
+    is_leftmost, stack = True, [(_TOP, table.n + 1, 0, root, _Space.everything(table))]
     while stack:
-        node, space, depth = stack.pop()
-        if isinstance(node, str):
-            expect(space.rows.tolist() == [table.row(node)], f"the leaf {node!r} is misplaced")
-            worst, total = max(worst, depth), total + depth
+        parent, size, cost, node, space = stack.pop()
+        if isinstance(node, str if table.is_plain else list):
+            names: Any = [node] if table.is_plain else node
+            is_there = sorted(map(table.row, names)) == space.rows.tolist()
+            expect(is_there and space.is_end(table), f"the leaf {node!r:.80} is misplaced")
+            leaves.append((parent, cost, space.rows))
             continue
-        test, if_no, if_yes = nodes[whole(node, len(nodes))]
-        no, yes, leftmost = space.ask(table, test, greedy)
-        is_leftmost &= leftmost
-        sides = [(if_no, no, depth + 1), (if_yes, yes, depth + 1)]
-        stack += sorted(sides, key=lambda side: -len(side[1].rows))
-    return TreeFacts(Fraction(worst), Fraction(total, table.n), is_leftmost)
+        edges.append((size, parent, cost, whole(node, len(nodes))))
+        if node in met:
+            expect(np.array_equal(met[node], space.rows), "a node is reached with different rows")
+            continue
+        met[node] = space.rows if table.is_open else _NO_ROWS  # or else no two paths meet
+        expect(not table.have_one_label(space.rows), "the tree goes on after the search has ended")
+        name, children = _branches(table, nodes[node])
+        left, ties = space.ask(table, name, greedy)
+        expect(children.keys() == left.keys(), f"the answers to {name!r} are not those that occur")
+        is_leftmost &= bool(ties.argmax() == (test := table.test(name)))
+        below = node, len(space.rows), int(table.costs[test])
+        by_size = sorted(left.items(), key=lambda one: -len(one[1].rows))
+        stack += [(*below, children[answer], part) for answer, part in by_size]
+    depths, deepest = {_TOP: 0}, np.zeros(table.n, np.int64)
+    for _, parent, cost, node in sorted(edges, reverse=True):  # a parent has more rows
+        depths[node] = max(depths.get(node, 0), depths[parent] + cost)
+    sizes = [len(rows) for *_, rows in leaves]
+    at_leaves = np.repeat([depths[parent] + cost for parent, cost, _ in leaves], sizes)
+    np.maximum.at(deepest, np.concatenate([rows for *_, rows in leaves]), at_leaves)
+    average = Fraction(int(deepest @ table.weights), table.weight)
+    return TreeFacts(int(deepest.max()) * table.cost_unit, average * table.cost_unit, is_leftmost)

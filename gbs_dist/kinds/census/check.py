@@ -35,8 +35,5 @@ def check_census(folder: Path, summary: Document, results: list[Result]) -> str:
             same_table and all(result[name] == figures[shown][name] for name in MEASURES),
             f"the distribution does not agree with {result.source}",
         )
-    unfinished = "" if complete else "The census is NOT complete. "
-    return (
-        f"{unfinished}The census's summary follows from its distribution. Apart from these "
-        f"results, the figures of its classes rest on exhaustive search."
-    )
+    unfinished = "" if complete else " The census is NOT complete."
+    return f"the census's other classes, which rest on exhaustive search.{unfinished}"

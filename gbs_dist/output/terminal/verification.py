@@ -3,55 +3,82 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from gbs_dist.bounds import Bounds
 from gbs_dist.output.terminal.screen import Screen
 from gbs_dist.text import counted, figure
-from gbs_dist.verify.report import Verification
+from gbs_dist.verify.report import SIDES, Verification
 
 _GROUNDS = {
     "certificate": "proven by certificate",
     "counting": "true of any table",
+    "confirmed": "confirmed by independent search",
     "search": "rests on exhaustive search",
 }
+
+
+def _ground(report: Verification, name: str, side: str) -> str:
+    """For a bound that is on trust, also how far a certificate or the checker's search reaches."""
+    words, proven = _GROUNDS[report.grounds[name][side]], report.proven.get((name, side))
+    if report.is_on_trust(name, side) and proven and proven.ground != "counting":
+        bound = Bounds.of(proven.value)
+        return f"{words}; at {'least' if side == 'lower' else 'most'} {figure(bound)} is proven"
+    return words
+
+
+def _show_one(screen: Screen, report: Verification) -> None:
+    values = {name: figure(bounds) for name, bounds in report.measures.items()}
+    rows = [
+        (name, values.get(name, "one for each"), *(_ground(report, name, side) for side in SIDES))
+        for name in report.grounds
+    ]
+    screen.table(("measure", "value", "lower bound", "upper bound"), rows)
+    screen.say()
+    rebuilt = " Its table was built again from the family, and is the same." * report.rebuilt
+    screen.say(f"Verified {report.source}: every witness checks.{rebuilt}", "bold")
+
+
+def _show_many(screen: Screen, tallies: dict[tuple[str, str], Counter[str]], results: int) -> None:
+    counts = [(*key, *(f"{tally[one]:,}" for one in _GROUNDS)) for key, tally in tallies.items()]
+    screen.table(("measure", "bound", *_GROUNDS.values()), counts)
+    screen.say()
+    screen.say(f"Verified {counted(results, 'result')}: every witness checks.", "bold")
+
+
+def _trust(bounds: int, timed_out: bool, caveat: str) -> str:
+    if not bounds:
+        return f"Left on trust: {caveat}" if caveat else "Nothing is left on trust."
+    rest = f"{counted(bounds, 'bound')} that {'rests' if bounds == 1 else 'rest'}"
+    remedy = " A longer --time-limit, or a result with --witnesses proof, may confirm more."
+    return (
+        f"Left on trust: {rest} on exhaustive search.{remedy * timed_out}"
+        + f" Also {caveat}" * bool(caveat)
+    )
 
 
 def show_verifications(screen: Screen, reports: Iterable[Verification]) -> bool:
     """Return whether all passed."""
     tallies: dict[tuple[str, str], Counter[str]] = {}
     results = refused = 0
-    last, of_summary = None, ""
+    last, caveat, timed_out, is_false = None, "", False, False
     for report in reports:
+        caveat, timed_out = report.caveat or caveat, timed_out or report.timed_out
+        is_false |= report.is_refuted
         if report.caveat and not report.faults:
-            of_summary = report.caveat
             continue
-        last = report
-        results, refused = results + 1, refused + bool(last.faults)
-        for fault in last.faults:
-            screen.say(f"{last.source}: {fault}", "red")
-        for name, sides in last.grounds.items():
+        last, results, refused = report, results + 1, refused + bool(report.faults)
+        for fault in report.faults:
+            screen.say(f"{report.source}: {fault}", "red")
+        for name, sides in report.grounds.items():
             for side, ground in sides.items():
                 tallies.setdefault((name, side), Counter())[ground] += 1
-    searched = sum(tally["search"] for tally in tallies.values())
-    caveat = f" Not checked: {counted(searched, 'bound')} that only the search shows." * bool(
-        searched
-    )
     if refused:
         screen.say(f"Verification FAILED for {refused:,} of {results:,}.", "bold red")
     elif last and results == 1:
-        rows = [
-            (name, figure(last.measures[name]), *(_GROUNDS[ground] for ground in sides.values()))
-            for name, sides in last.grounds.items()
-        ]
-        screen.table(("measure", "value", "lower bound", "upper bound"), rows)
-        screen.say()
-        rebuilt = " Its table was built again from the family, and is the same." * last.rebuilt
-        screen.say(f"Verified {last.source}: every witness checks.{rebuilt}{caveat}", "bold")
+        _show_one(screen, last)
     else:
-        counts = [
-            (*key, *(f"{tally[one]:,}" for one in _GROUNDS)) for key, tally in tallies.items()
-        ]
-        screen.table(("measure", "bound", *_GROUNDS.values()), counts)
-        screen.say()
-        screen.say(f"Verified {counted(results, 'result')}: every witness checks.{caveat}", "bold")
-    if of_summary and not refused:
-        screen.say(of_summary)
+        _show_many(screen, tallies, results)
+    if not is_false:
+        screen.say(
+            _trust(sum(tally["search"] for tally in tallies.values()), timed_out, caveat), "bold"
+        )
     return not refused
