@@ -47,7 +47,10 @@ Workers = Annotated[
 Memory = Annotated[int, Option(metavar="MIB", help="Memory for each worker.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 WitnessLevel = Annotated[
-    Witnesses, Option(help="What --json holds for `verify`. small omits the large certificates.")
+    Witnesses,
+    Option(
+        help="What --json holds for `verify`. small omits large certificates; proof adds hints."
+    ),
 ]
 
 

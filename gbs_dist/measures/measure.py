@@ -13,7 +13,7 @@ from gbs_dist.problem import Problem
 from gbs_dist.rules import NOT_YES_NO, Rule
 from gbs_dist.work import Document
 
-Witnesses = Literal["all", "small", "none"]
+Witnesses = Literal["proof", "all", "small", "none"]
 
 _Part = TypeVar("_Part")
 
@@ -37,6 +37,10 @@ class Context:
     elapsed: float = 0
     is_pressed: bool = False  # some search is not expected to end within the time limit
     _parts: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def wants_large_witnesses(self) -> bool:
+        return self.witnesses in ("proof", "all")
 
     @property
     def used(self) -> float:

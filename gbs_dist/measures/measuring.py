@@ -155,7 +155,11 @@ class Measuring:
         for search in self._searches.values() if level != "none" else ():
             for measure, side, value, write, large in search.witnesses(naming):
                 attains = measure in figures and getattr(figures[measure], side) == value
-                if attains and (measure, side) not in proven and (level == "all" or not large):
+                if (
+                    attains
+                    and (measure, side) not in proven
+                    and (self.context.wants_large_witnesses or not large)
+                ):
                     proven.add((measure, side))
                     written.setdefault(measure, {}).update(write())
         written = {name: written[name] for name in figures if name in written}

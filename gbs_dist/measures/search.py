@@ -38,10 +38,13 @@ class Workspace:
 
     @cached_property
     def engine(self) -> TreeEngine:
+        return self.new_engine(self.memory, self.techniques)
+
+    def new_engine(self, memory: int, techniques: Technique) -> TreeEngine:
         if self.problem.rules == PLAIN:
-            return TreeEngine(self.table, PlainRules(), self.memory, self.techniques)
-        techniques = self.techniques & ~Technique.LOCAL_FLOORS
-        return TreeEngine(*general_rules(self.problem), self.memory, techniques)
+            return TreeEngine(self.table, PlainRules(), memory, techniques)
+        techniques &= ~Technique.LOCAL_FLOORS
+        return TreeEngine(*general_rules(self.problem), memory, techniques)
 
     @cached_property
     def splits(self) -> Table:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from heapq import heappop, heappush
 from itertools import count
 from math import ceil, log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 

@@ -114,7 +114,9 @@ class Sets:
 
     def parts(self, game: Game, test: int) -> list[int]:
         """The sets that its answers leave."""
+        self._tick()
         if test not in self._kept:
+            self._bytes += self._table.widest * (200 + self._table.n // 7)
             self._kept[test] = list(map(self._table.mask, self._table.may_give[:, test].T))
         return [part for kept in self._kept[test] if (part := game.mask & kept)]
 
@@ -122,7 +124,7 @@ class Sets:
         """A set's game, and its rows in that game's order. `tests` are those of a superset."""
         self._tick()
         if self._bytes > MOST_BYTES:
-            self._by_mask, self._by_shape, self._bytes = {}, {}, 0
+            self._by_mask, self._by_shape, self._kept, self._bytes = {}, {}, {}, 0
         if mask not in self._by_mask and (
             hint := self._models.get(self._table.rows_in(mask).tobytes())
         ):

@@ -34,7 +34,9 @@ def is_told_apart(table: Table, answers: int, mask_at: int) -> bool:
     for test in range(0, table.tests // answers, LANES):
         largest = splat(0)
         for answer in range(answers):
-            largest = maximum(largest, kept_counts(table, column_of(test, answer, answers), mask_at))
+            largest = maximum(
+                largest, kept_counts(table, column_of(test, answer, answers), mask_at)
+            )
         if lanes_equal(largest, 1):
             return True
     return False

@@ -170,7 +170,9 @@ class PlainRules(NamedTuple):
 
     def repack(self, state: State, frame: Record, table: Table, into: Table) -> int:
         # A test that splits off one row is only ever asked in a chain, which needs no search.
-        least = 2 if frame.role == SEARCHING and state.control[0].small_sets else 1
+        # But the checker compares whole tables, so shapes that are logged for it keep such tests.
+        may_drop = state.control[0].small_sets and not len(state.labelling.log)
+        least = 2 if frame.role == SEARCHING and may_drop else 1
         scratch = state.labelling.colouring
         return tables.repack(table, state.rows, into, least, scratch.hashes, scratch.slots)
 

@@ -69,6 +69,7 @@ class Known(IdleSearch):
     def __init__(self, context: Context) -> None:
         self.context, self.entries = context, SharedEntries()
         self._floors, self._floors_used = context.part(SplitFloors), 0
+        self._by_floors: dict[str, Any] = {}  # the bounds that they give
         self._floors_told: dict[int, int] = {}  # by visit: their version
         self.wanted = [name for name in FIGURES if name in context.measures]
         problem, n = context.problem, context.problem.n
@@ -100,9 +101,10 @@ class Known(IdleSearch):
             worst, total = ceilings_of(self._floors.smaller, self.context.problem.tests)[
                 :, -1
             ].tolist()
-            self.narrow("worst_max", -worst)
-            self.narrow("average_max", None if self.context.problem.answers else -total)
-            self.narrow(REACHED, self._floors.least_split)
+            self._by_floors = {"worst_max": -worst, REACHED: self._floors.least_split}
+            self._by_floors |= {} if self.context.problem.answers else {"average_max": -total}
+            for name, bound in self._by_floors.items():
+                self.narrow(name, bound)
 
     def is_exact(self, name: str) -> bool:
         self._use_floors()
@@ -130,6 +132,7 @@ class Known(IdleSearch):
             # its share of all but one.
             sizes = np.arange(problem.n + 1)
             self._floors.raise_to(-(-np.maximum(0, sizes - 1) // tree.worst))
+            self._floors.write_tree = partial(whole_tree, tree)
         for name in self._kept:
             if tree.is_greedy or not (name == REACHED or WINDOWS[name].is_greedy):
                 figure = figure_of(tree, name)
@@ -187,6 +190,13 @@ class Known(IdleSearch):
         for name, bounds in self.figures().items():
             if self.first and name in _FIRST:
                 yield Witness(name, "upper", bounds.upper, partial(whole_tree, self.first, naming))
+
+    def exhibits(self, naming: Naming) -> Document:
+        """The certificate of the floors, unless searches have settled all that they bound."""
+        is_needed = BY_HYPOTHESIS in self.context.measures and self.depths is None
+        for name in self._by_floors.keys() & self.wanted:
+            is_needed |= not self.is_exact(name) or self._by_floors[name] == self.bound[name]
+        return self._floors.certificate(naming) if is_needed else {}
 
     def save(self, naming: Naming) -> Document:
         ends = {name: (self.bound[name], self.found[name]) for name in FIGURES}

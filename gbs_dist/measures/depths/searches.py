@@ -3,6 +3,7 @@
 from gbs_dist.measures.depths import BY_HYPOTHESIS, first_saves
 from gbs_dist.measures.depths.climbing import Climbing
 from gbs_dist.measures.depths.exact import OnePass, SteppingSearch, WindowSearch
+from gbs_dist.measures.depths.hints import Hints
 from gbs_dist.measures.depths.known import LEAST_ROWS_FOR_BOUNDS, REACHED, WINDOWS, Known
 from gbs_dist.measures.depths.tracing import BestTrees, FirstTree, RandomTree, RefinedTree
 from gbs_dist.measures.measure import Context
@@ -39,6 +40,8 @@ def depth_searches(context: Context) -> dict[str, Search]:
         searches["random tree"] = RandomTree(known, context.tree_seed)
     if context.witnesses != "none":
         searches["trees"] = BestTrees(known, one_pass)
+    if context.witnesses == "proof":
+        searches["hints"] = Hints(known)
     if context.refines_tree and known.wanted and not has_open_cells:
         searches["refined tree"] = RefinedTree(known)
     return searches

@@ -26,7 +26,7 @@ def _k(context: Context) -> dict[str, Any]:
 def _alpha(context: Context) -> dict[str, Any]:
     from gbs_dist.measures.graphs.split_neighborly import SplitNeighborly  # noqa: PLC0415
 
-    return {"alpha": SplitNeighborly(context.problem, context.witnesses == "all")}
+    return {"alpha": SplitNeighborly(context.problem, context.wants_large_witnesses)}
 
 
 _K = "tests connect in steps that change at most k answers"

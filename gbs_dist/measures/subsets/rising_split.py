@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -10,10 +9,10 @@ import numpy as np
 
 from gbs_dist.engine.jit import Words
 from gbs_dist.measures.measure import Context
-from gbs_dist.measures.search import Naming, Purpose, Search, Witness
+from gbs_dist.measures.search import Naming, Purpose, Search
 from gbs_dist.measures.subsets.shards import FirstLook, SplitShard, certificate
 from gbs_dist.measures.subsets.split_floors import SplitFloors
-from gbs_dist.measures.subsets.subset_search import Proof, SubsetSearch
+from gbs_dist.measures.subsets.subset_search import SubsetSearch
 from gbs_dist.work import Document, Request, Shard
 
 _LEVELS = tuple(
@@ -29,7 +28,6 @@ class RisingSplit(Search):
         self._context, self._floors = context, context.part(SplitFloors)
         self._search: SubsetSearch | None = None
         self._above = Fraction(1, 2)  # some subset splits worse than this
-        self._proof: Proof | None = None
         self._test_numbers: Words = np.empty(0, np.int64)
         self._looked = False
 
@@ -51,7 +49,7 @@ class RisingSplit(Search):
         if not (len(self._test_numbers) and (level := self._next_level())):
             return None
         if self._search is None or self._search.level != level:
-            wants_proof = self._context.witnesses == "all"
+            wants_proof = self._context.wants_large_witnesses
             self._search = SubsetSearch(self._context.problem.n, level, True, wants_proof, True)
         branches = self._search.take(request)
         return SplitShard(branches) if branches else None
@@ -65,12 +63,12 @@ class RisingSplit(Search):
                 self._above, self._search = shard.branches.level, None
             elif search.done:
                 self._floors.raise_split(search.level)
-                self._proof = search.proof or self._proof
+                if search.proof:
+                    proof = certificate(
+                        search.proof, self._test_numbers, Naming(self._context.problem)
+                    )
+                    self._floors.add_reason({"split": proof.write()})
         return self
-
-    def witnesses(self, naming: Naming) -> Iterator[Witness]:
-        if self._proof:
-            yield certificate(self._proof, self._test_numbers, naming)
 
     def save(self, naming: Naming) -> Document | None:
         return None  # the floors are saved, and it goes on from them

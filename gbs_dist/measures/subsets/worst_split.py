@@ -23,7 +23,7 @@ class WorstSplit(Search):
     def __init__(self, context: Context) -> None:
         problem, wants_proof, self._floors = (
             context.problem,
-            context.witnesses == "all",
+            context.wants_large_witnesses,
             context.part(SplitFloors),
         )
         self._n, self._wants_proof, self._looked = problem.n, wants_proof, False
@@ -75,6 +75,9 @@ class WorstSplit(Search):
 
     def figures(self) -> dict[str, Bounds]:
         return {"beta_star": Bounds.of(self._search.lower, self._search.level)}
+
+    def exhibits(self, naming: Naming) -> Document:
+        return {} if self.done else self._floors.certificate(naming)
 
     def witnesses(self, naming: Naming) -> Iterator[Witness]:
         search, proof = self._search, self._search.proof
