@@ -3,7 +3,7 @@
 import sys
 
 import gbs_dist
-from benchmarks import census, greed, intervals, peers, releases, rules, scaling, sizes
+from benchmarks import census, checking, greed, intervals, peers, releases, rules, scaling, sizes
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -18,6 +18,7 @@ BENCHMARKS = {
         greed.optimal_trees,
         greed.hunt,
         census.census,
+        checking.checking,
         sizes.commands,
         sizes.stages,
         sizes.reach,

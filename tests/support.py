@@ -112,11 +112,11 @@ def scatter(reducer, seed, workers=3, quantum=1, memory=MEMORY):
         yield worker
 
 
-def in_stages(problem, measures, seed, folds, quantum):
+def in_stages(problem, measures, seed, folds, quantum, witnesses="all"):
     """Stop after every few folds, with shards still out, and go on from the saves alone."""
     saved = {}
     for stage in range(10_000):
-        analysis = Analysis("table", problem, Settings(measures, None, "all"), saved)
+        analysis = Analysis("table", problem, Settings(measures, None, witnesses), saved)
         for _ in islice(scatter(analysis, seed + stage, quantum=quantum), folds + stage):
             pass
         saved |= msgpack.unpackb(msgpack.packb(analysis.save(1)))

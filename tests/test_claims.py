@@ -103,9 +103,8 @@ def test_the_papers_job_decides_every_claim_and_verifies(tmp_path):
     assert violated == {name for name, claim in CLAIMS.items() if claim.erratum}
     families = {result.source.partition(":")[0] for result in job.results()}
     assert families == {family.name for family in gbs_dist.families()}
-    assert [report.faults for report in gbs_dist.verify_results(tmp_path)] == [[]] * job.summary[
-        "cells"
-    ]
+    reports = gbs_dist.verify_results(tmp_path, strict=True)
+    assert [report.faults for report in reports] == [[]] * job.summary["cells"]
 
 
 def test_a_family_s_fact_is_not_taken_for_a_figure_of_the_same_name():

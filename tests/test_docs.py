@@ -37,9 +37,9 @@ def test_examples_run_and_links_lead_somewhere(page, cli, tmp_path, monkeypatch)
         assert cli("analyze", "table.csv")[0] == 0
     for line in re.findall(r"^gbs-dist (.*)", "".join(blocks(page, "sh")), re.MULTILINE):
         words, _, target = line.partition(" > ")
-        status, out, error = cli(
-            *shlex.split(words, comments=True), *["--workers", 0] * line.startswith("run")
-        )
+        quicker = ["--workers", 0] * line.startswith("run")
+        quicker += ["--time-limit", 0] * (line == "verify out/papers")  # test_claims.py searches
+        status, out, error = cli(*shlex.split(words, comments=True), *quicker)
         assert status == 0, error
         (tmp_path / (target or "output")).write_text(out)
     for target in re.findall(r"\]\(([^)#]+)", page.read_text()):

@@ -154,7 +154,7 @@ def test_a_claim_shows_the_interval_that_the_measure_has():
     assert not result["worst_max"].exact and result["worst_max"].upper < 100
     for claim in result.claims.values():
         assert claim["computed"] == result[claim["figure"]].to_dict()
-    assert next(gbs_dist.verify_results(result)).faults == []
+    assert next(gbs_dist.verify_results(result, time_limit=0)).faults == []
 
 
 def test_a_random_tree_is_one_of_gbs_and_follows_its_seed():

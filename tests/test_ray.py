@@ -263,7 +263,7 @@ def test_an_interrupted_job_keeps_what_it_has(tmp_path):
     job = gbs_dist.JobResult(tmp_path, json.loads((tmp_path / "summary.json").read_text()))
     assert started.returncode == 130 and job.summary["pending"] >= 1
     assert [one.exact for one in islice(job.results(), 2)] == [True, True]
-    assert command("verify", tmp_path).returncode == 0
+    assert command("verify", tmp_path, "--time-limit", 0.1).returncode == 0
 
 
 def test_a_killed_driver_resumes_without_repeating_its_work(tmp_path):

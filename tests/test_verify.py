@@ -11,13 +11,15 @@ from functools import cache
 import numpy as np
 import pytest
 from support import ROOT
+from test_rules import drawn, duels
 
 import gbs_dist
-from gbs_dist import Result
+from gbs_dist import Problem, Result
 from gbs_dist.claims import judge
 from gbs_dist.claims.ratios import ratios
 from gbs_dist.measures.catalog import DEFAULT
 from gbs_dist.problem import Origin
+from gbs_dist.rules import YES_NO
 
 SOURCE = "linear:d=5,r=3"  # its extremes differ, and its alpha needs subsets and branching
 
@@ -28,19 +30,14 @@ def original(source=SOURCE, witnesses="all"):
 
 
 def report(document):
-    return next(gbs_dist.verify_results(Result(document)))
+    """Without the checker's own search, so that each witness is on its own."""
+    return next(gbs_dist.verify_results(Result(document), time_limit=0))
 
 
 def test_says_what_each_bound_rests_on():
     found = report(original())
     assert found.faults == [] and found.rebuilt
-    searched = {
-        (name, side)
-        for name, sides in found.grounds.items()
-        for side in sides
-        if sides[side] == "search"
-    }
-    assert searched == {
+    assert set(found.on_trust) == {
         ("worst_max", "upper"),
         ("worst_min", "lower"),
         ("average_max", "upper"),
@@ -203,10 +200,11 @@ def test_an_altered_table_source_or_verdict_is_refused():
         assert fault in " ".join(report(document).faults)
 
 
-def test_mangled_results_never_crash_the_checker():
+@pytest.mark.parametrize("with_rules", [False, True])
+def test_mangled_results_never_crash_the_checker(with_rules):
     generator, refused = np.random.default_rng(0), 0
     for _ in range(400):
-        document = holder = deepcopy(original("three_points"))
+        document = holder = deepcopy(under_every_rule() if with_rules else original("three_points"))
         while True:
             keys = list(holder) if isinstance(holder, dict) else range(len(holder))
             key = keys[generator.integers(len(keys))]
@@ -225,7 +223,9 @@ def test_exit_status(cli, tmp_path):
     path = tmp_path / "result.json"
     path.write_text(json.dumps(original()), encoding="utf-16")  # as PowerShell redirects it
     status, out, _ = cli("verify", path)
-    assert status == 0 and "rests on exhaustive search" in out and "proven by certificate" in out
+    assert (
+        status == 0 and "confirmed by independent search" in out and "proven by certificate" in out
+    )
     path.write_text(json.dumps(original()).replace('"3/10"', '"1/3"'))
     assert cli("verify", path)[0] == 1
     path.write_text("{")
@@ -269,6 +269,11 @@ ERASURES = [
     lambda d: d["measures"]["depth_by_hypothesis"][0].update(lower="-3", upper="-3"),
     lambda d: d["measures"].update(beta=dict.fromkeys(("lower", "upper"), "1/1" + "0" * 3000)),
     lambda d: d.update(hunt={"objective": "tie_gap", "found": "7"}),
+    lambda d: d["measures"]["depth_by_hypothesis"][0].update(names=["another"]),
+    lambda d: d["measures"].update(worst_min=[]),
+    lambda d: d.update(format=2),
+    lambda d: d.update(rules=["weights"]),
+    lambda d: d.update(inseparable_count=1),
     lambda d: d["ratios"]["worst_max"]["optimum"].update(upper="2"),
 ]
 
@@ -288,3 +293,105 @@ def test_nothing_can_be_erased_or_slipped_in(which):
 def test_forgeries(cli, name, fault):
     status, out, _ = cli("verify", ROOT / f"tests/data/cases/forged_{name}.json")
     assert status == 1 and fault in out
+
+
+@pytest.mark.parametrize("key", ["questions", "distribution", "p", "figures"])
+def test_altered_noisy_figures_are_refused(key):
+    document = gbs_dist.noisy("thresholds:n=8", 0.1, 0.01, runs=0, workers=0).document
+    noisy = document["noisy"]
+    assert report(document).faults == []
+    figures = noisy["figures"] | {"queries_median": {"lower": "3", "upper": "3"}}
+    noisy[key] = {"questions": 2, "distribution": [], "p": "1/9", "figures": figures}[key]
+    assert report(document).faults[0].startswith("noisy search: ")
+
+
+@cache
+def under_every_rule():
+    return gbs_dist.analyze(drawn(63, 6)[0], workers=0).document
+
+
+def rehashed(document):
+    document["problem"]["sha256"] = Result(document).problem().digest
+
+
+def first_leaf(document):
+    children = (child for _, by_answer in nodes(document) for child in by_answer.values())
+    return next(child for child in children if isinstance(child, list))
+
+
+def nodes(document):
+    return document["witnesses"]["nodes"]
+
+
+def path(document):
+    return document["witnesses"]["worst_max"]["path"]
+
+
+def with_rules(**changed):
+    return lambda d: (d["problem"]["rules"].update(changed), rehashed(d))
+
+
+def each_one(key):
+    return lambda d: with_rules(**{key: ["1"] * len(d["problem"]["rules"][key])})(d)
+
+
+def lead_to_root(document):
+    by_answer = root(document["witnesses"], "worst_min")[1]
+    by_answer[next(iter(by_answer))] = document["witnesses"]["worst_min"]["tree"]
+
+
+UNDER_RULES = [
+    ("hash", lambda d: d["problem"]["rules"]["weights"].reverse()),
+    ("hash", lambda d: d["problem"]["rules"].update(min_split="1/2")),
+    ("its format must be 2", lambda d: d.update(format=1)),
+    ("its rules are not", lambda d: d["rules"].pop()),
+    ("not known", lambda d: d["problem"]["rules"].update(lies=1)),
+    ("worst_max", each_one("costs")),
+    ("average_first", each_one("weights")),
+    ("not a test that GBS may ask", with_rules(min_split="1")),
+    ("min_split is out of range", with_rules(min_split="-1")),
+    ("not positive", with_rules(costs=["0"] * 6)),
+    ("too many digits", with_rules(costs=["1"] * 5 + ["2" * 40])),
+    ("after the search has ended", lambda d: with_rules(labels=[["same"]] * d["n"])(d)),
+    ("misplaced", lambda d: with_rules(labels=[[str(row)] for row in range(d["n"])])(d)),
+    ("misplaced", lambda d: first_leaf(d).pop()),
+    ("misplaced", lambda d: first_leaf(d).append(first_leaf(d)[0])),
+    ("not those that occur", lambda d: nodes(d)[0][1].popitem()),
+    ("not those that occur", lambda d: nodes(d)[0][1].update(maybe=[])),
+    ("reached with different rows", lead_to_root),
+    ("does not end at its hypothesis", lambda d: path(d).pop()),
+    ("does not occur", lambda d: path(d)[0].update(answer=True)),
+    ("another number of ties", lambda d: path(d)[0].update(tied=9)),
+    ("no such figure", lambda d: d["measures"].update(average_max=d["measures"]["worst_max"])),
+    ("no such figure", lambda d: d["measures"].update(c={"lower": "0", "upper": "0"})),
+    ("a ratio", lambda d: d["ratios"]["worst_max"].update(information={})),
+    ("does not follow", lambda d: d["claims"].update(original()["claims"])),
+]
+
+
+@pytest.mark.parametrize("which", range(len(UNDER_RULES)))
+def test_an_altered_result_of_format_2_is_refused(which):
+    document, (fault, alter) = deepcopy(under_every_rule()), UNDER_RULES[which]
+    assert report(document).faults == []
+    alter(document)
+    assert fault in " ".join(report(document).faults)
+
+
+def test_the_inseparable_pairs_are_counted_and_the_first_are_listed():
+    cells = np.random.default_rng(0).integers(1, 4, (120, 5))[:, :, None] >> np.arange(2) & 1 == 1
+    problem = Problem.from_table(cells.reshape(120, -1), answers=[YES_NO] * 5)
+    document = gbs_dist.analyze(problem, "first", workers=0).document
+    assert document["inseparable_count"] > 1000 and report(document).faults == []
+    for change in ({"inseparable_count": 1000}, {"inseparable": document["inseparable"][1:]}):
+        assert report(document | change).faults[0].startswith("inseparable: ")
+
+
+def test_paths_that_meet_are_not_unfolded():
+    """Its 780 nodes lie on 2^39 paths."""
+    found = report(gbs_dist.analyze(duels(40), "first", workers=0).document)
+    assert found.faults == found.on_trust == []
+
+
+def test_results_of_format_2_verify():
+    reports = list(gbs_dist.verify_results(ROOT / "tests/data/format2/results.jsonl", strict=True))
+    assert [one.faults for one in reports] == [[]] * 8

@@ -98,9 +98,10 @@ def prove_ceilings(report: Verification, table: Table, floors: Numbers, ground: 
     if table.is_yes_no and table.n > 1:
         split = min(Fraction(least[size], size) for size in range(2, table.n + 1))
         report.prove("beta_star", "lower", split, ground)
-    counts_rows = table.weight == table.n and table.costs.max() == 1
-    if not counts_rows or table.rules & (Rule.OPEN_CELLS | Rule.LOOSE_GREED):
+    if table.is_open or table.weight > table.n or table.costs.max() > 1:
         return
+    if table.min_split is not None:  # a loose tie may rule out less than the best test does
+        least = np.minimum(least, _of_split(table, table.min_split).clip(1)).tolist()
     worst, total = [0] * (table.n + 1), np.zeros(table.n + 1, np.int64)
     with_totals = table.is_yes_no and report.is_on_trust("average_max", "upper")
     for size in range(2, table.n + 1):

@@ -73,10 +73,9 @@ class EveryTie:
         for test in options[table.ties(ruled_out, table.costs[options], weight)].tolist():
             cost = int(table.costs[test])
             parts = [self.extremes(part, game.tests) for part in self._sets.parts(game, test)]
-            a, b, c, d, depths = zip(*parts, strict=True)
-            by_tie.append(
-                (cost + max(a), cost + max(b), cost * weight + sum(c), cost * weight + sum(d))
-            )
+            worst_max, worst_min, total_max, total_min, depths = zip(*parts, strict=True)
+            worst = cost + max(worst_max), cost + max(worst_min)
+            by_tie.append((*worst, cost * weight + sum(total_max), cost * weight + sum(total_min)))
             for of_part in depths:
                 for row, depth in of_part.items():
                     deepest[row] = max(deepest[row], cost + depth)
@@ -85,8 +84,8 @@ class EveryTie:
             for row, first in zip(deepest, firsts, strict=True):
                 deepest[first] = max(deepest[first], deepest[row])
             deepest = {row: deepest[first] for row, first in zip(deepest, firsts, strict=True)}
-        a, b, c, d = zip(*by_tie, strict=True)
-        return Extremes(max(a), min(b), max(c), min(d), deepest)
+        worst_max, worst_min, total_max, total_min = zip(*by_tie, strict=True)
+        return Extremes(max(worst_max), min(worst_min), max(total_max), min(total_min), deepest)
 
 
 class EveryTree:
@@ -160,11 +159,9 @@ class EveryTree:
 
     def _by_labels(self, mask: int, answers: int) -> int:
         """Likewise for one set: no tree tells its labels apart better than Huffman's."""
-        rows, by_label = self._table.rows_in(mask), Counter[int]()
-        for label, weight in zip(
-            self._table.labels[rows].tolist(), self._table.weights[rows].tolist(), strict=True
-        ):
-            by_label[label] += weight
+        table, by_label = self._table, Counter[int]()
+        for row in table.rows_in(mask):
+            by_label[table.labels[row]] += int(table.weights[row])
         if not self._is_total:
             return next(depth for depth in count() if answers**depth >= len(by_label))
         heap, total = sorted([*by_label.values(), *[0] * ((1 - len(by_label)) % (answers - 1))]), 0

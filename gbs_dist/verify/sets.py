@@ -35,9 +35,12 @@ def shape(table: Table, rows: Rows, tests: Rows) -> tuple[bytes, Rows]:
     if Rule.COSTS in table.rules:
         lines = np.hstack([lines, table.costs[tests, None].view(np.uint8)])
     kinds, first = np.unique(_joined(lines), return_index=True)
-    seen: dict[int, int] = {}
-    labels = [seen.setdefault(label, len(seen)) for label in table.labels[rows].tolist()]
-    head = np.array([len(rows), *labels, *table.weights[rows].tolist()], np.int32)
+    seen, labels = (
+        dict[int, int](),
+        table.labels[rows].tolist() if Rule.LABELS in table.rules else (),
+    )
+    shared = [seen.setdefault(label, len(seen)) for label in labels]
+    head = np.array([len(rows), *shared, *table.weights[rows].tolist()], np.int32)
     return head.tobytes() + kinds.tobytes(), tests[first]
 
 
