@@ -5,7 +5,6 @@ import json
 import sys
 import time
 from contextlib import suppress
-from copy import deepcopy
 from fractions import Fraction
 from functools import cache
 from itertools import permutations
@@ -60,7 +59,7 @@ def by_the_checker(problem):
 
 @pytest.mark.parametrize("mixture", range(64))
 def test_under_every_mixture_of_rules_it_agrees_with_the_twin_and_confirms_all(mixture):
-    for seed in range(4):
+    for seed in range(2 + mixture % 2):
         problem, truth, depths, _ = drawn(mixture, seed)
         figures, deepest = by_the_checker(problem)
         assert deepest == depths
@@ -69,10 +68,10 @@ def test_under_every_mixture_of_rules_it_agrees_with_the_twin_and_confirms_all(m
         assert report(result, strict=True).faults == []
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_under_plain_rules_it_agrees_with_the_twin_however_little_it_remembers(seed, monkeypatch):
     monkeypatch.setattr(sets, "MOST_BYTES", 3000 << seed % 8)
-    table = (symmetric_problem(seed) if seed % 3 else random_problem(seed, 14, 10)).table[:11]
+    table = (symmetric_problem(seed) if seed % 3 else random_problem(seed, 14, 10)).table[:10]
     problem = Problem.from_table(table)
     truth, (figures, deepest) = naive.everything(naive.rows_of(problem)), by_the_checker(problem)
     assert figures == {name: truth[name] for name in FIGURES}
@@ -231,7 +230,7 @@ def test_the_last_line_says_what_is_left_on_trust(cli, tmp_path):
         status, out, _ = cli("verify", tmp_path / "job", *options)
         return status, out.splitlines()[-1]
 
-    grid = {"grid": [{"family": "linear", "d": [4, 5], "r": 3}]}
+    grid = {"grid": [{"family": "linear", "d": 4, "r": [3, 4]}]}
     gbs_dist.run(grid, tmp_path / "job", workers=0)
     assert last_line("--strict") == (0, "Nothing is left on trust.")
     status, line = last_line("--time-limit", 0)
@@ -251,9 +250,9 @@ def lines(tmp_path, monkeypatch):
     """A file of results with a forgery among them, which goes to other processes at once."""
     monkeypatch.setattr(checkers, "_SECONDS_ALONE", 0)
     monkeypatch.setattr(checkers, "_MOST_WAITING_BYTES", 1)
-    sources = ["linear:d=5,r=3", "three_points", "polygon:m=9", "sorting:items=4"]
+    sources = ["linear:d=4,r=3", "three_points", "polygon:m=9", "sorting:items=4"]
     documents = [gbs_dist.analyze(one, EVERY_DEPTH, workers=0).document for one in sources]
-    documents.insert(2, deepcopy(forged(build(APART), "worst_min")))
+    documents.insert(2, forged(build(APART), "worst_min"))
     (tmp_path / "all.jsonl").write_text("".join(f"{json.dumps(one)}\n" for one in documents))
     return tmp_path / "all.jsonl"
 

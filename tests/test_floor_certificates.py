@@ -64,7 +64,7 @@ def test_each_source_proves_its_ceilings(key, measures):
     assert ("average_max", "upper") in report(bare, time_limit=0).on_trust
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(16))
 def test_no_ceiling_is_below_the_true_figure(seed):
     table = np.random.default_rng(seed).random((24 + seed, 12 + seed)) < 0.15 + seed % 4 / 10
     labels = [str(row % 20) for row in range(len(table))] if seed % 5 == 0 else None

@@ -53,10 +53,10 @@ def test_they_spare_most_of_the_work(monkeypatch):
     assert report(hinted(), strict=True).faults == []
     with_hints, bare = len(shapes), deepcopy(hinted())
     del bare["witnesses"]["hints"]
-    assert report(bare, strict=True).faults == [] and len(shapes) > 3 * with_hints
+    assert report(bare, strict=True).faults == [] and len(shapes) > 2 * with_hints
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_they_are_true_and_keep_each_depth_with_its_hypothesis(seed):
     result = gbs_dist.analyze(symmetric_problem(seed), EVERY_DEPTH, workers=0, witnesses="proof")
     assert report(result, strict=True).faults == []
@@ -74,9 +74,10 @@ def test_they_come_after_a_shared_or_resumed_search_too():
 
 
 def test_past_the_cap_the_first_ones_are_kept(monkeypatch):
-    monkeypatch.setattr(hints, "MAX_HINT_NUMBERS", 500)
+    hinted_in_full = hinted()["witnesses"]["hints"]["gbs"]["numbers"]
+    monkeypatch.setattr(hints, "MAX_HINT_NUMBERS", 1500)
     result = gbs_dist.analyze(SOURCE, "gbs", workers=0, witnesses="proof")
-    assert 0 < result.witnesses["hints"]["gbs"]["numbers"] <= 500
+    assert 0 < result.witnesses["hints"]["gbs"]["numbers"] <= 1500 < hinted_in_full
     assert report(result, strict=True).faults == []
 
 

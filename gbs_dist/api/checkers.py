@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import chain
+from math import inf
 from queue import SimpleQueue
 
 from gbs_dist.errors import WorkerError
@@ -119,16 +120,14 @@ def check_all(
     documents: Iterator[Document], seconds: float, workers: int, waits: Callable[[], None]
 ) -> Iterator[Checked]:
     """In their order. `waits` is called now and then while no report is ready."""
-    leave = time.monotonic() + _SECONDS_ALONE
+    leave = time.monotonic() + (_SECONDS_ALONE if workers else inf)
     for document in documents:
-        limit = min(seconds, leave - time.monotonic()) if workers else seconds
-        report = (
-            check_one(document, limit, lambda _: waits()) if limit > 0 or limit == seconds else None
-        )
-        if report is None or (report.timed_out and limit < seconds):
-            yield from _side_by_side(chain([document], documents), seconds, workers, waits)
-            return
-        yield document, report
+        if (left := leave - time.monotonic()) > 0:
+            report = check_one(document, min(seconds, left), lambda _: waits())
+            if seconds <= left or not report.timed_out:
+                yield document, report
+                continue
+        yield from _side_by_side(chain([document], documents), seconds, workers, waits)
 
 
 def _serve(seconds: float, parent: int) -> None:

@@ -32,6 +32,7 @@ _MALFORMED = (
     ValueError,
     AttributeError,
     ArithmeticError,
+    RecursionError,
     StopIteration,
     zlib.error,
 )

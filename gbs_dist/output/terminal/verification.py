@@ -45,40 +45,39 @@ def _show_many(screen: Screen, tallies: dict[tuple[str, str], Counter[str]], res
 
 
 def _trust(bounds: int, timed_out: bool, caveat: str) -> str:
-    if not bounds:
-        return f"Left on trust: {caveat}" if caveat else "Nothing is left on trust."
     rest = f"{counted(bounds, 'bound')} that {'rests' if bounds == 1 else 'rest'}"
+    left = [f"{rest} on exhaustive search."] * bool(bounds) + [caveat] * bool(caveat)
     remedy = " A longer --time-limit, or a result with --witnesses proof, may confirm more."
-    return (
-        f"Left on trust: {rest} on exhaustive search.{remedy * timed_out}"
-        + f" Also {caveat}" * bool(caveat)
-    )
+    if not left:
+        return "Nothing is left on trust."
+    return f"Left on trust: {' Also '.join(left)}{remedy * timed_out}"
 
 
 def show_verifications(screen: Screen, reports: Iterable[Verification]) -> bool:
     """Return whether all passed."""
     tallies: dict[tuple[str, str], Counter[str]] = {}
-    results = refused = 0
-    last, caveat, timed_out, is_false = None, "", False, False
-    for report in reports:
-        caveat, timed_out = report.caveat or caveat, timed_out or report.timed_out
-        is_false |= report.is_refuted
-        if report.caveat and not report.faults:
-            continue
-        last, results, refused = report, results + 1, refused + bool(report.faults)
-        for fault in report.faults:
-            screen.say(f"{report.source}: {fault}", "red")
-        for name, sides in report.grounds.items():
-            for side, ground in sides.items():
-                tallies.setdefault((name, side), Counter())[ground] += 1
+    refused: list[Verification] = []
+    results, last, caveat, timed_out = 0, None, "", False
+    try:
+        for report in reports:
+            caveat, timed_out = report.caveat or caveat, timed_out or report.timed_out
+            refused += [report] * bool(report.faults)
+            if report.faults or not report.caveat:
+                last, results = report, results + 1
+            for name, sides in report.grounds.items():
+                for side, ground in sides.items():
+                    tallies.setdefault((name, side), Counter())[ground] += 1
+    finally:  # after the progress bar has gone, and also after Ctrl-C
+        for report in refused:
+            for fault in report.faults:
+                screen.say(f"{report.source}: {fault}", "red")
     if refused:
-        screen.say(f"Verification FAILED for {refused:,} of {results:,}.", "bold red")
+        screen.say(f"Verification FAILED for {len(refused):,} of {results:,}.", "bold red")
     elif last and results == 1:
         _show_one(screen, last)
     else:
         _show_many(screen, tallies, results)
-    if not is_false:
-        screen.say(
-            _trust(sum(tally["search"] for tally in tallies.values()), timed_out, caveat), "bold"
-        )
+    if not any(report.is_refuted for report in refused):
+        on_trust = sum(tally["search"] for tally in tallies.values())
+        screen.say(_trust(on_trust, timed_out, caveat), "bold")
     return not refused
