@@ -13,10 +13,10 @@ from support import MEMORY, build, random_problem
 from test_confirmation import report
 
 import gbs_dist
-from gbs_dist import Problem, Result
+from gbs_dist import Problem, Result, Verification
 from gbs_dist.jobs.analysis import Analysis
 from gbs_dist.jobs.settings import Settings
-from gbs_dist.verify.floors import with_even_fours
+from gbs_dist.verify.floors import certified_floors, with_even_fours
 from gbs_dist.verify.table import RefusedError, Table
 from gbs_dist.work import Budget, Request
 
@@ -76,6 +76,26 @@ def test_no_ceiling_is_below_the_true_figure(seed):
     assert found.faults == []
     for name in ("worst_max", "average_max"):
         assert truth[name] <= found.proven[name, "upper"].value <= Result(document)[name].upper
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_floor_is_above_the_true_one(seed):
+    problem = random_problem(seed, 10, 12)
+    document = gbs_dist.analyze(problem, "optimal_worst", workers=0).document
+    stored = {"distances": document["problem"]["tests"], **document["witnesses"]["optimal_worst"]}
+    witnesses = document["witnesses"] | {"floors": stored if problem.n > 1 else {}}
+    floors = certified_floors(Verification(""), Table(document), witnesses)
+    for size in range(2, problem.n + 1):
+        yes = [problem.table[list(rows)].sum(0) for rows in combinations(range(problem.n), size)]
+        assert floors[size] <= np.minimum(yes, size - np.array(yes)).max(axis=1).min()
+
+
+@pytest.mark.parametrize("rule", ["weights", "costs"])
+def test_floors_give_no_ceiling_if_gbs_does_not_count_rows(rule):
+    table = build("disjunction:d=4,m=2").table
+    amounts = range(1, 1 + table.shape[rule == "costs"])
+    result = gbs_dist.analyze(Problem.from_table(table, **{rule: amounts}), "beta_star", workers=0)
+    assert report(result).proven["worst_max", "upper"].ground == "counting"
 
 
 def test_a_bound_beyond_its_certificate_is_on_trust_and_the_reach_is_shown(cli, tmp_path):

@@ -9,11 +9,11 @@ from functools import cache
 
 import numpy as np
 import pytest
-from support import build, in_stages, scatter, symmetric_problem
+from support import build, in_stages, scatter, shuffled, symmetric_problem
 from test_confirmation import EVERY_DEPTH, report
 
 import gbs_dist
-from gbs_dist import Result
+from gbs_dist import Problem, Result
 from gbs_dist.jobs.analysis import Analysis
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.measures.catalog import resolve
@@ -56,9 +56,17 @@ def test_they_spare_most_of_the_work(monkeypatch):
     assert report(bare, strict=True).faults == [] and len(shapes) > 2 * with_hints
 
 
-@pytest.mark.parametrize("seed", range(20))
+def twice_over(seed):
+    """The first question leaves one of two copies of a table whose rows have different depths."""
+    half = build(f"random:n=30,tests=12,density=0.2,seed={seed}").table
+    which = np.repeat([[False], [True]], len(half), axis=0)
+    return shuffled(Problem.from_table(np.hstack([np.vstack([half, half]), which])), seed)
+
+
+@pytest.mark.parametrize("seed", range(24))
 def test_they_are_true_and_keep_each_depth_with_its_hypothesis(seed):
-    result = gbs_dist.analyze(symmetric_problem(seed), EVERY_DEPTH, workers=0, witnesses="proof")
+    problem = symmetric_problem(seed) if seed > 3 else twice_over(seed)
+    result = gbs_dist.analyze(problem, EVERY_DEPTH, workers=0, witnesses="proof")
     assert report(result, strict=True).faults == []
 
 

@@ -47,7 +47,7 @@ def _lines(path: Path) -> Iterator[Document]:
 @dataclass(frozen=True)
 class _Checking:
     seconds: float
-    workers: int
+    workers: int | None
     progress: bool
 
     def one(self, document: Document) -> Iterator[Verification]:
@@ -61,12 +61,13 @@ class _Checking:
     def many(self, path: Path) -> Iterator[Checked]:
         with reading(path, limited=False), path.open("rb") as lines:
             results, ended = sum(1 for _ in lines), 0
+        workers = cores() * (cores() > 1) if self.workers is None else self.workers
         with Progress(self.progress) as display:
 
             def show() -> None:
                 display.show(ended / results, f"Checked {ended:,} of {results:,} results")
 
-            for checked in check_all(_lines(path), self.seconds, self.workers, show):
+            for checked in check_all(_lines(path), self.seconds, workers, show):
                 ended += 1
                 show()
                 yield checked
@@ -131,8 +132,6 @@ def verify_results(
     if not (time_limit is None or (isinstance(time_limit, Real) and time_limit >= 0)):
         raise InputError(f"the time limit must be 0 or more seconds, not {time_limit!r}")
     check_workers(workers, None)
-    if workers is None:
-        workers = cores() if cores() > 1 else 0
     checking = _Checking(inf if time_limit is None else float(time_limit), workers, progress)
     reports = _reports(what, checking)
     return map(Verification.strictly, reports) if strict else reports

@@ -98,7 +98,7 @@ def prove_ceilings(report: Verification, table: Table, floors: Numbers, ground: 
     if table.is_yes_no and table.n > 1:
         split = min(Fraction(least[size], size) for size in range(2, table.n + 1))
         report.prove("beta_star", "lower", split, ground)
-    if table.is_open or table.weight > table.n or table.costs.max() > 1:
+    if table.is_open or table.weight > table.n or table.has_costs:
         return
     if table.min_split is not None:  # a loose tie may rule out less than the best test does
         least = np.minimum(least, _of_split(table, table.min_split).clip(1)).tolist()

@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise
+from operator import ge, le
 from typing import Literal, NamedTuple
 
 from gbs_dist.bounds import Bounds, rational_text
-from gbs_dist.verify.table import RefusedError, expect
+from gbs_dist.verify.table import RefusedError
 
 # "confirmed" is by the checker's own search, and "search" is on trust in the one that was made.
 Ground = Literal["certificate", "counting", "confirmed", "search"]
@@ -78,17 +79,18 @@ class Verification:
 
     def prove(self, name: str, side: str, value: Fraction, ground: Ground) -> None:
         """Take in a bound and those that follow from it. Refuse figures that they contradict."""
-        sign = 1 if side == "lower" else -1
-        if (known := self.proven.get((name, side))) and sign * value <= sign * known.value:
+        order, reaches = (1, ge) if side == "lower" else (-1, le)
+        if (known := self.proven.get((name, side))) and reaches(known.value, value):
             return
         self.proven[name, side] = Proven(value, ground)
         if stated := self.measures.get(name):
-            same, opposite = (stated.lower, stated.upper)[::sign]
-            limit = f"at {'least' if side == 'lower' else 'most'} {rational_text(value)}"
-            expect(sign * value <= sign * opposite, f"{name} is {limit}, not {stated}")
-            if sign * value >= sign * same and self.is_on_trust(name, side):
+            same, opposite = (stated.lower, stated.upper)[::order]
+            if not reaches(opposite, value):
+                limit = f"at {'least' if side == 'lower' else 'most'} {rational_text(value)}"
+                raise RefusedError(f"{name} is {limit}, not {stated}")
+            if self.is_on_trust(name, side) and reaches(value, same):
                 self.grounds[name][side] = ground
-        for source, follower in (step[::sign] for step in _STEPS):
+        for source, follower in (step[::order] for step in _STEPS):
             if source == name:
                 self.prove(follower, side, value, ground)
 

@@ -15,7 +15,7 @@ from gbs_dist.verify.confirmation import SEARCHED, Confirmation, Watcher
 from gbs_dist.verify.floors import certified_floors, prove_ceilings
 from gbs_dist.verify.report import BY_HYPOTHESIS, SIDES, Verification
 from gbs_dist.verify.separation import check_inseparable
-from gbs_dist.verify.table import Table, expect
+from gbs_dist.verify.table import RefusedError, Table, expect
 from gbs_dist.work import Document
 
 _OPTIONAL = ("cut", "spanning_tree", "edges", "proof")  # the large certificates
@@ -30,7 +30,8 @@ def _certificates(table: Table, witnesses: Document) -> list[tuple[str, str, str
     checked: dict[tuple[str, bool], trees.TreeFacts] = {}
 
     def tree(root: object, greedy: bool = True) -> trees.TreeFacts:
-        if (key := (repr(root), greedy)) not in checked:
+        key = repr(root), greedy or (repr(root), True) in checked  # GBS's trees are trees too
+        if key not in checked:
             checked[key] = trees.check_tree(table, witnesses.get("nodes", []), root, greedy)
         return checked[key]
 
@@ -111,18 +112,19 @@ def _check_rules(result: StoredResult, table: Table) -> None:
 
 def _check_limits(report: Verification, result: StoredResult, table: Table) -> None:
     report.grounds = {name: dict.fromkeys(SIDES, "search") for name in result.measures}
+    every_limit = {name: _by_counting(name, table) for name in [*result.measures, "worst_max"]}
     for name, bounds in result.measures.items():
         with report.checking(name):
-            limits = _by_counting(name, table)
-            expect(bounds.lower in limits and bounds.upper in limits, f"it must lie in {limits}")
+            if bounds.lower not in (limits := every_limit[name]) or bounds.upper not in limits:
+                raise RefusedError(f"it must lie in {limits}")
             if name in ("k", *_WORST_DEPTHS):
                 whole = bounds / (1 if name == "k" else table.cost_unit)
                 expect(whole.lower.denominator == whole.upper.denominator == 1, "it is not whole")
             expect(bounds.exact or result.stopped, "a finished search gives an exact figure")
     with report.checking("the figures"):
-        for name in dict.fromkeys([*result.measures, "worst_max"]):
-            for side in SIDES:
-                report.prove(name, side, getattr(_by_counting(name, table), side), "counting")
+        for name, limits in every_limit.items():
+            report.prove(name, "lower", limits.lower, "counting")
+            report.prove(name, "upper", limits.upper, "counting")
 
 
 def _check_witnesses(report: Verification, result: StoredResult, table: Table) -> None:

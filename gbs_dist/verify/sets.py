@@ -32,7 +32,7 @@ def shape(table: Table, rows: Rows, tests: Rows) -> tuple[bytes, Rows]:
     parts = np.sort(_joined(places.transpose(1, 2, 0)), axis=1)  # so answers have no names
     usable = parts[:, -1] != _joined(np.packbits(np.ones(len(rows), bool)))
     lines, tests = parts[usable].view(np.uint8), tests[usable]
-    if Rule.COSTS in table.rules:
+    if table.has_costs:
         lines = np.hstack([lines, table.costs[tests, None].view(np.uint8)])
     kinds, first = np.unique(_joined(lines), return_index=True)
     seen, labels = (

@@ -74,6 +74,7 @@ class Table:
         problem = result["problem"]
         expect("cells" in problem, "the result holds no table: it was made with witnesses = none")
         self._rows = {name: at for at, name in enumerate(problem["hypotheses"])}
+        self.test_names = problem["tests"]
         self._tests = {name: at for at, name in enumerate(problem["tests"])}
         self.n, self.tests = size = len(problem["hypotheses"]), len(problem["tests"])
         expect((len(self._rows), len(self._tests)) == size, "a name is used twice")
@@ -115,9 +116,10 @@ class Table:
         if "labels" in rules:
             numbers, listed = dict[frozenset[str], int](), _words(rules["labels"], self.n, "labels")
             self.labels[:] = [numbers.setdefault(frozenset(one), len(numbers)) for one in listed]
+        self._shares_labels = self.labels[-1] < self.n - 1
         self.weights, _ = _in_whole_units(rules.get("weights"), self.n)
         self.costs, self.cost_unit = _in_whole_units(rules.get("costs"), self.tests)
-        self.weight = int(self.weights.sum())
+        self.weight, self.has_costs = int(self.weights.sum()), bool(self.costs.max() > 1)
         self.dearest_path = int(np.sort(self.costs)[::-1][: self.n - 1].sum())
         expect(max(self.weight, self.dearest_path) <= MAX_WHOLE, "the numbers could overflow")
         self.min_split = share = (
@@ -137,11 +139,13 @@ class Table:
         expect(self.is_yes_no or self.rules & NOT_YES_NO, "a yes/no table needs no answers")
 
     def row(self, name: str) -> int:
-        expect(name in self._rows, f"there is no hypothesis {name!r}")
+        if name not in self._rows:
+            raise RefusedError(f"there is no hypothesis {name!r}")
         return self._rows[name]
 
     def test(self, name: str) -> int:
-        expect(name in self._tests, f"there is no test {name!r}")
+        if name not in self._tests:
+            raise RefusedError(f"there is no test {name!r}")
         return self._tests[name]
 
     def rows(self, names: Iterable[str]) -> Rows:
@@ -159,18 +163,23 @@ class Table:
         packed = np.frombuffer(mask.to_bytes(self.n // 8 + 1, "little"), np.uint8)
         return np.unpackbits(packed, bitorder="little").nonzero()[0]
 
-    def parts(self, rows: Rows, test: int) -> dict[str, NDArray[np.bool_]]:
-        """For each answer of the test, which of these rows it keeps."""
+    def parts(self, rows: Rows, test: int) -> list[tuple[str, Rows]]:
+        """The answers of a usable test that occur, with the rows that each keeps."""
         if self.is_yes_no:
-            return {"no": ~(yes := self.cells[rows, test]), "yes": yes}
-        kept = self.cells[rows, self._columns[test] : self._columns[test + 1]]
-        return dict(zip(self.answers[test], kept.T, strict=True))
+            yes = self.cells[rows, test]
+            return [("no", rows[~yes]), ("yes", rows[yes])]
+        cells = self.cells[rows, self._columns[test] : self._columns[test + 1]]
+        return [
+            (self.answers[test][at], rows[cells[:, at]]) for at in np.flatnonzero(cells.any(axis=0))
+        ]
 
     def weigh(self, rows: Rows) -> int:
         return int(self.weights[rows].sum()) if self.weight > self.n else len(rows)
 
     def column_weights(self, rows: Rows) -> Numbers:
         if self.weight == self.n:
+            if len(rows) == 1:  # as at most leaves
+                return np.asarray(self.cells[rows[0]], np.int32)
             return np.asarray(self.cells[rows].sum(axis=0, dtype=np.int32))
         return np.asarray(np.einsum("r,rc->c", self.weights[rows], self.cells[rows]))
 
@@ -184,7 +193,7 @@ class Table:
         """The tests that GBS may ask of rows of that weight, if any is usable."""
         best = ruled_out.argmax()
         tied: NDArray[np.bool_] = ruled_out == ruled_out[best]
-        if Rule.COSTS in self.rules:
+        if self.has_costs:
             while (gain := ruled_out * costs[best] - costs * ruled_out[best]).max() > 0:
                 best = gain.argmax()
             tied = gain == 0
@@ -193,7 +202,9 @@ class Table:
         return tied
 
     def have_one_label(self, rows: Rows) -> bool:
-        return len(rows) == 1 or bool((self.labels[rows] == self.labels[rows[0]]).all())
+        if len(rows) == 1 or not self._shares_labels:
+            return len(rows) == 1
+        return bool((self.labels[rows] == self.labels[rows[0]]).all())
 
     def split(self, rows: Rows) -> Fraction:
         """In a yes/no table, with each row counted once."""

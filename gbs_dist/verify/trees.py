@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gbs_dist.rules import YES_NO
-from gbs_dist.verify.table import Numbers, Rows, Table, expect, truth, whole
+from gbs_dist.verify.table import Numbers, RefusedError, Rows, Table, expect, truth, whole
 from gbs_dist.work import Document
 
 _TOP = -1  # the parent of the root
@@ -25,22 +25,27 @@ class _Space(NamedTuple):
     def everything(cls, table: Table) -> _Space:
         return cls(np.arange(table.n), table.weight, table.column_weights(np.arange(table.n)))
 
-    def ask(self, table: Table, name: str, greedy: bool) -> tuple[dict[str, _Space], NDArray[Any]]:
-        """What each answer that occurs leaves, and which tests GBS may ask."""
-        test, ruled_out = table.test(name), table.ruled_out(self.column_weights, self.weight)
-        expect(ruled_out[test] > 0, f"{name!r} splits nothing where it is asked")
+    def ask(self, table: Table, test: int, greedy: bool) -> tuple[dict[str, _Space], NDArray[Any]]:
+        """What each answer that occurs leaves, the fewest first; and which tests GBS may ask."""
+        ruled_out = table.ruled_out(self.column_weights, self.weight)
         ties = table.ties(ruled_out, table.costs, self.weight)
-        expect(not greedy or ties[test], f"{name!r} is not a test that GBS may ask there")
-        left, counted = {}, dict[bytes, Numbers]()
-        for answer, kept in table.parts(self.rows, test).items():
-            if len(rows := self.rows[kept]):
-                # Counting only the fewer, those kept or those gone, keeps deep trees quick.
-                fewer = rows if 2 * len(rows) <= len(self.rows) else self.rows[~kept]
-                if (key := fewer.tobytes()) not in counted:
-                    counted[key] = table.column_weights(fewer)
-                sums = counted[key] if fewer is rows else self.column_weights - counted[key]
-                left[answer] = _Space(rows, table.weigh(rows), sums)
-        return left, ties
+        if not ruled_out[test] or (greedy and not ties[test]) or table.have_one_label(self.rows):
+            raise RefusedError(
+                f"{table.test_names[test]!r} {self._why_not(table, ruled_out[test])}"
+            )
+        left, rest = {}, self.column_weights
+        *fewer, (last, most) = sorted(table.parts(self.rows, test), key=lambda one: len(one[1]))
+        for answer, rows in fewer:
+            left[answer] = _Space(rows, table.weigh(rows), sums := table.column_weights(rows))
+            rest = rest - sums
+        if table.is_open:  # otherwise the largest part needs no count, which keeps deep trees quick
+            rest = table.column_weights(most)
+        return left | {last: _Space(most, table.weigh(most), rest)}, ties
+
+    def _why_not(self, table: Table, ruled_out: int) -> str:
+        if table.have_one_label(self.rows):
+            return "is asked after the search has ended"
+        return "is not a test that GBS may ask there" if ruled_out else "splits nothing there"
 
     def is_end(self, table: Table) -> bool:
         if table.have_one_label(self.rows):
@@ -51,8 +56,7 @@ class _Space(NamedTuple):
 def _follow(table: Table, path: list[Document]) -> _Space:
     space = _Space.everything(table)
     for step in path:
-        expect(not table.have_one_label(space.rows), "the path goes on after the search has ended")
-        left, ties = space.ask(table, step["test"], greedy=True)
+        left, ties = space.ask(table, table.test(step["test"]), greedy=True)
         expect(step["tied"] == np.count_nonzero(ties) - 1, "a step has another number of ties")
         answer = YES_NO[truth(step["answer"])] if table.is_plain else step["answer"]
         expect(answer in left, f"the answer {answer!r} does not occur")
@@ -99,7 +103,8 @@ def check_tree(table: Table, nodes: list[list[Any]], root: Any, greedy: bool) ->
         if isinstance(node, str if table.is_plain else list):
             names: Any = [node] if table.is_plain else node
             is_there = sorted(map(table.row, names)) == space.rows.tolist()
-            expect(is_there and space.is_end(table), f"the leaf {node!r:.80} is misplaced")
+            if not (is_there and space.is_end(table)):
+                raise RefusedError(f"the leaf {node!r:.80} is misplaced")
             leaves.append((parent, cost, space.rows))
             continue
         edges.append((size, parent, cost, whole(node, len(nodes))))
@@ -107,14 +112,12 @@ def check_tree(table: Table, nodes: list[list[Any]], root: Any, greedy: bool) ->
             expect(np.array_equal(met[node], space.rows), "a node is reached with different rows")
             continue
         met[node] = space.rows if table.is_open else _NO_ROWS  # or else no two paths meet
-        expect(not table.have_one_label(space.rows), "the tree goes on after the search has ended")
         name, children = _branches(table, nodes[node])
-        left, ties = space.ask(table, name, greedy)
-        expect(children.keys() == left.keys(), f"the answers to {name!r} are not those that occur")
-        is_leftmost &= bool(ties.argmax() == (test := table.test(name)))
+        left, ties = space.ask(table, test := table.test(name), greedy)
+        expect(children.keys() == left.keys(), "a node's answers are not those that occur")
+        is_leftmost = is_leftmost and ties.argmax() == test
         below = node, len(space.rows), int(table.costs[test])
-        by_size = sorted(left.items(), key=lambda one: -len(one[1].rows))
-        stack += [(*below, children[answer], part) for answer, part in by_size]
+        stack += [(*below, children[answer], left[answer]) for answer in reversed(left)]
     depths, deepest = {_TOP: 0}, np.zeros(table.n, np.int64)
     for _, parent, cost, node in sorted(edges, reverse=True):  # a parent has more rows
         depths[node] = max(depths.get(node, 0), depths[parent] + cost)
@@ -122,4 +125,6 @@ def check_tree(table: Table, nodes: list[list[Any]], root: Any, greedy: bool) ->
     at_leaves = np.repeat([depths[parent] + cost for parent, cost, _ in leaves], sizes)
     np.maximum.at(deepest, np.concatenate([rows for *_, rows in leaves]), at_leaves)
     average = Fraction(int(deepest @ table.weights), table.weight)
-    return TreeFacts(int(deepest.max()) * table.cost_unit, average * table.cost_unit, is_leftmost)
+    return TreeFacts(
+        int(deepest.max()) * table.cost_unit, average * table.cost_unit, bool(is_leftmost)
+    )

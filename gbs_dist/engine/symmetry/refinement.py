@@ -44,7 +44,7 @@ class Colouring(NamedTuple):
     all_rows: Words
     hashes: Words
     slots: Words
-    work: Words  # one counter
+    work: Words  # one counter, and after it, any log as in log.py
 
 
 def new_colouring(rows: int, tests: int) -> Colouring:

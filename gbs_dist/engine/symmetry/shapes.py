@@ -49,7 +49,6 @@ class Labelling(NamedTuple):
     first_test_order: Words
     row_orbits: Words
     test_orbits: Words
-    log: Words  # as in log.py
 
 
 def new_labelling(rows: int, tests: int) -> Labelling:
@@ -62,7 +61,6 @@ def new_labelling(rows: int, tests: int) -> Labelling:
         first_test_order=per_test[1],
         row_orbits=per_row[2],
         test_orbits=per_test[2],
-        log=np.empty(0, np.int64),
     )
 
 
@@ -97,7 +95,7 @@ def draft_shape(
     symmetric = stabilise(table, scratch.colouring)
     space[at + KEY] = ~(tag << TAG_BITS | table.rows)  # the sign keeps it apart from sets of rows
     _draft(keys, table, scratch, unliteral(0), space, at, value_words)
-    note_order(scratch.log, space[at + HASH], table, scratch.row_order)
+    note_order(scratch.colouring, space[at + HASH], table, scratch.row_order)
     return symmetric
 
 
@@ -171,7 +169,7 @@ def drop_symmetric_ties(
         before, ties = ties, _first_of_each_orbit(scratch, space, ties_at, ties)
         idle = idle + 1 if ties == before else 0
         if ties < before:
-            note_order(scratch.log, space[shape_at + HASH], table, scratch.row_order)
+            note_order(scratch.colouring, space[shape_at + HASH], table, scratch.row_order)
     for row in range(rows):
         scratch.row_orbits[row] = _orbit(scratch.row_orbits, row)
     copy_words(scratch.first_row_order, scratch.row_order, rows)

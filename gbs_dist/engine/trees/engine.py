@@ -12,7 +12,7 @@ from gbs_dist.engine import memo
 from gbs_dist.engine.jit import UNLIMITED, Record, Words, kernel
 from gbs_dist.engine.memo import KEY, LENGTH, Memo
 from gbs_dist.engine.subsets.floors import ceilings_of
-from gbs_dist.engine.symmetry.log import new_log
+from gbs_dist.engine.symmetry.log import entries_of, with_log
 from gbs_dist.engine.table import (
     Table,
     new_words,
@@ -94,11 +94,15 @@ class TreeEngine:
         other._control["floor_sizes"] = other._control["local_floors"] = 0
         return other
 
-    def keep_log(self, words: int) -> Words:
-        """From now on, log the shapes that it meets. Return that log."""
-        labelling = self._state.labelling._replace(log=new_log(words))
+    def keep_log(self, words: int) -> None:
+        """From now on, log the shapes that it meets."""
+        labelling = self._state.labelling
+        labelling = labelling._replace(colouring=with_log(labelling.colouring, words))
         self._state = self._state._replace(labelling=labelling)
-        return labelling.log
+
+    @property
+    def log(self) -> Words:
+        return entries_of(self._state.labelling.colouring)
 
     def replace_table(self, table: Table) -> None:
         """Turn to another table, with no more rows or tests than the first."""

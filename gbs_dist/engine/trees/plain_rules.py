@@ -9,6 +9,7 @@ from gbs_dist.engine import table as tables
 from gbs_dist.engine.jit import Record, Words, inline, specialised
 from gbs_dist.engine.lanes import LANES, lanes_equal, load, lowest_bit, mix, popcount
 from gbs_dist.engine.symmetry.keys import YesNoKeys
+from gbs_dist.engine.symmetry.log import has_log
 from gbs_dist.engine.table import Table, answer, clear_slots, test_at, words_for
 from gbs_dist.engine.trees import small_sets
 from gbs_dist.engine.trees.commuting import keep_overlapping_ties, may_commute
@@ -171,9 +172,9 @@ class PlainRules(NamedTuple):
     def repack(self, state: State, frame: Record, table: Table, into: Table) -> int:
         # A test that splits off one row is only ever asked in a chain, which needs no search.
         # But the checker compares whole tables, so shapes that are logged for it keep such tests.
-        may_drop = state.control[0].small_sets and not len(state.labelling.log)
-        least = 2 if frame.role == SEARCHING and may_drop else 1
         scratch = state.labelling.colouring
+        may_drop = state.control[0].small_sets and not has_log(scratch)
+        least = 2 if frame.role == SEARCHING and may_drop else 1
         return tables.repack(table, state.rows, into, least, scratch.hashes, scratch.slots)
 
     def list_ties(self, state: State, frame: Record, leftmost: bool, in_any_order: bool) -> int:

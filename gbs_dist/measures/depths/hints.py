@@ -49,11 +49,11 @@ class _SecondPass:
         # The checker tries ties in every order, so it needs hints for those too.
         techniques = workspace.techniques & ~Technique.COMMUTING
         engine = workspace.new_engine(workspace.memory // 4, techniques)
-        log = engine.keep_log(MAX_HINT_NUMBERS)
+        engine.keep_log(MAX_HINT_NUMBERS)
         engine.start(self.values, np.arange(workspace.problem.n), self.limit)
         while not engine.advance(work=quantum) and engine.work < _MOST_WORK:
             yield None
-        yield _written(log[1 : 1 + log[0]])
+        yield _written(engine.log)
 
 
 class Hints(StepwiseSearch):
