@@ -211,7 +211,7 @@ with on_compile(lambda: print("compiled")):
     gbs_dist.analyze(gbs_dist.Problem.from_table(table, costs=range(1, 21)), "gbs,optimal")
 print(set(before), signatures() == before)
 """
-    assert run_python(code) == "{1, 2, 4} True\n"
+    assert run_python(code) == "{1, 4} True\n"
 
 
 def test_with_bounds_checks_on():

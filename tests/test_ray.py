@@ -36,7 +36,7 @@ from gbs_dist.runtime.scheduler import Scheduler
 
 QUICKSTART = ROOT / "jobs/quickstart.toml"
 ENDLESS = ("analyze", "random:n=900,tests=300", "--measure", "gbs", "--json")
-HARD = "random:n=500,tests=100"  # some seconds
+HARD = "random:n=500,tests=140"  # some seconds
 
 
 @cache
@@ -263,12 +263,12 @@ def test_an_interrupted_job_keeps_what_it_has(tmp_path):
     job = gbs_dist.JobResult(tmp_path, json.loads((tmp_path / "summary.json").read_text()))
     assert started.returncode == 130 and job.summary["pending"] >= 1
     assert [one.exact for one in islice(job.results(), 2)] == [True, True]
-    assert command("verify", tmp_path).returncode == 0
+    assert command("verify", tmp_path, "--time-limit", 0.1).returncode == 0
 
 
 def test_a_killed_driver_resumes_without_repeating_its_work(tmp_path):
     job = """measures = "gbs"
-        grid = [{ family = "polygon", m = [8, 9] }, { family = "random", n = 500, tests = 100 }]"""
+        grid = [{ family = "polygon", m = [8, 9] }, { family = "random", n = 500, tests = 140 }]"""
     (tmp_path / "job.toml").write_text(job)
     with searching("run", tmp_path / "job.toml", "--out", tmp_path) as (started, _, below):
         eventually(lambda: b"progress" in (tmp_path / "journal.msgpack").read_bytes())

@@ -69,6 +69,7 @@ def test_every_mixture_agrees_with_the_twin(mixture):
         assert set(map(frozenset, result.inseparable)) == inseparable
         assert result.document["inseparable_count"] == len(inseparable)
         assert result.problem().digest == problem.digest
+        assert next(gbs_dist.verify_results(result, strict=True)).faults == []
 
 
 @pytest.mark.parametrize("mixture", range(64))
