@@ -33,6 +33,13 @@ class Budget:
         return self.used >= self.seconds
 
 
+@dataclass(frozen=True, eq=False)
+class Parcel:
+    """Something large that many workers need. It leaves the driver once, and each gets a copy."""
+
+    content: Any
+
+
 @dataclass(frozen=True)
 class Request:
     """A worker's request for a shard."""

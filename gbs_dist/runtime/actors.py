@@ -11,6 +11,7 @@ from typing import Any
 import ray
 from ray.exceptions import OutOfMemoryError
 
+from gbs_dist.runtime.messages import LEAST_STORED_BYTES, Message
 from gbs_dist.runtime.pools import MEMORY_REMEDY, WHOLE_POOL, Event, Report
 from gbs_dist.runtime.worker import Setup, Worker
 
@@ -52,6 +53,7 @@ class ActorPool:
         self._setup, self._report = setup, report
         self._class: Any = ray.remote(num_cpus=1, memory=setup.whole_memory, max_restarts=0)(_Actor)
         self._actors: dict[int, Any] = {}
+        self._parcels: dict[int, Any] = {}
         self._pending: set[int] = set()
         self._numbers, self._lock = count(1), threading.RLock()
         self._failed_starts = 0
@@ -61,10 +63,16 @@ class ActorPool:
             report(Event("waiting", WHOLE_POOL, f"{lack}: lower --memory, or add one".encode()))
         self.request(size or max(1, sum(places)))
 
-    def send(self, worker: int, message: bytes) -> None:
+    def send(self, worker: int, message: Message) -> None:
+        """Ray fetches an argument that is a reference before the call, once for each node."""
+        for number, data in message.new.items():
+            self._parcels[number] = data if len(data) < LEAST_STORED_BYTES else ray.put(data)
+        parcels = [self._parcels[number] for number in message.parcels]
+        for number in message.spent:
+            del self._parcels[number]
         with self._lock:
-            if worker in self._actors:  # or else its loss is on the way to the driver
-                self._watch(worker, "replied", self._actors[worker].handle.remote(message))
+            if actor := self._actors.get(worker):  # or else its loss is on the way to the driver
+                self._watch(worker, "replied", actor.handle.remote(message.body, *parcels))
 
     def request(self, actors: int) -> None:
         with self._lock:

@@ -15,9 +15,10 @@ from queue import Empty, SimpleQueue
 from gbs_dist.errors import InputError, WorkerError
 from gbs_dist.runtime.capacity import cores, workers_in_memory
 from gbs_dist.runtime.cluster import Cluster
+from gbs_dist.runtime.messages import Post
 from gbs_dist.runtime.pools import IN_PROCESS, Actors, Event, ThreadPool
 from gbs_dist.runtime.scheduler import Scheduler
-from gbs_dist.runtime.worker import Setup
+from gbs_dist.runtime.worker import Setup, Task
 from gbs_dist.text import counted
 
 _TICK_SECONDS = 0.05
@@ -68,6 +69,7 @@ class Driver:
         self._events: SimpleQueue[Event] = SimpleQueue()
         self._thread: ThreadPool | None = None
         self._actors: Actors | None = None
+        self._post = Post()
         self._pools, self._joined = ExitStack(), set[int]()
         self._started = self._attended = self._wanted = time.perf_counter()
 
@@ -82,9 +84,7 @@ class Driver:
                 if interrupted.is_set():
                     scheduler.interrupt()
                 for worker, task in scheduler.assign():
-                    pool = self._thread if worker == IN_PROCESS else self._actors
-                    assert pool
-                    pool.send(worker, pickle.dumps(task))
+                    self._send(worker, task)
                 if scheduler.finished:
                     return interrupted.is_set()
                 if (now := time.perf_counter()) > next_tick:
@@ -93,6 +93,14 @@ class Driver:
                     pause = max(4 * _TICK_SECONDS, 20 * (time.perf_counter() - now))
                     next_tick = time.perf_counter() + min(pause, _LONGEST_PAUSE_SECONDS)
                 self._receive()
+
+    def _send(self, worker: int, task: Task) -> None:
+        if worker == IN_PROCESS:
+            assert self._thread
+            self._thread.send(task)
+        else:
+            assert self._actors
+            self._actors.send(worker, self._post.pack(task))
 
     def _staff(self, now: float) -> None:
         scheduler, cluster = self._scheduler, self._staffing.cluster

@@ -27,6 +27,7 @@ from typing import Any
 import psutil
 
 from gbs_dist.runtime.cluster import PACKAGE, Cluster, requirements
+from gbs_dist.runtime.messages import Message
 from gbs_dist.runtime.pools import WHOLE_POOL, Event, Report
 from gbs_dist.runtime.tokens import TOKENS_ARE_OFF, find_token, refusal, token_settings
 from gbs_dist.runtime.worker import Setup
@@ -102,7 +103,7 @@ class HostedPool:
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
 
-    def send(self, worker: int, message: bytes) -> None:
+    def send(self, worker: int, message: Message) -> None:
         self._call("send", worker, message)
 
     def request(self, actors: int) -> None:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, NamedTuple, Protocol
 
-from gbs_dist.runtime.worker import Setup, Worker
+from gbs_dist.runtime.messages import Message
+from gbs_dist.runtime.worker import Setup, Task, Worker
 
 IN_PROCESS = 0  # the number of the worker in this process; actors count from 1
 WHOLE_POOL = -1  # stands for a worker in an event that is about all actors
@@ -24,7 +26,7 @@ Report = Callable[[Event], None]
 
 
 class Actors(Protocol):
-    def send(self, worker: int, message: bytes) -> None: ...
+    def send(self, worker: int, message: Message) -> None: ...
 
     def request(self, actors: int) -> None:
         """Have at least that many more actors on their way."""
@@ -45,8 +47,8 @@ class ThreadPool:
         self._thread = ThreadPoolExecutor(1, "gbs_dist")
         report(Event("joined", IN_PROCESS))
 
-    def send(self, _worker: int, message: bytes) -> None:
-        self._thread.submit(self._handle, self._worker, message)
+    def send(self, task: Task) -> None:
+        self._thread.submit(self._handle, self._worker, pickle.dumps(task))
 
     def _handle(self, worker: Worker, message: bytes) -> None:
         try:

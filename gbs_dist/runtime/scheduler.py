@@ -15,7 +15,7 @@ from itertools import count, islice
 from typing import Any
 
 from gbs_dist.runtime.worker import Batch, BatchReply, Ending, Failed, Reply, ShardTask, Task
-from gbs_dist.work import Cell, Document, Reducer, Request, Shard
+from gbs_dist.work import Cell, Document, Parcel, Reducer, Request, Shard
 
 TURN_SECONDS = 0.2
 _GRACE_SECONDS = 0.3  # how long a stopped cell waits for the answers that are under way
@@ -37,6 +37,7 @@ class _Open:
     out: int = 0
     saved_at: float = 0
     shortening: float = _MOST_SHORTENING  # of its turns, while workers wait
+    workspace: Parcel | None = None
     lost: list[Shard] = field(default_factory=list)
     workers: set[int] = field(default_factory=set)  # that have taken part
     visits: set[int] = field(default_factory=set)  # of those that still hold its workspace
@@ -268,7 +269,8 @@ class Scheduler:
         cell.elapsed, cell.since = self._elapsed(cell), self._clock()
         cell.shortening, cell.out = shortening, cell.out + 1
         worker.move(cell, visit)
-        return ShardTask(shard, seconds, cell.reducer.workspace(self._memory) if arrives else None)
+        cell.workspace = cell.workspace or Parcel(cell.reducer.workspace(self._memory))
+        return ShardTask(shard, seconds, cell.workspace if arrives else None)
 
     def _batch(self) -> Batch | None:
         """About a turn's worth of cells, fewer towards the end, so that workers end together."""

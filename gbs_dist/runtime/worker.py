@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gbs_dist.errors import InputError, NoProblemError
-from gbs_dist.work import Budget, Cell, Document, Reducer, Shard, drive
+from gbs_dist.runtime.messages import unpack
+from gbs_dist.work import Budget, Cell, Document, Parcel, Reducer, Shard, drive
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class BatchReply:
 class ShardTask:
     shard: Shard
     seconds: float
-    workspace: Any = None  # a fresh one, unless the worker has this cell's already
+    workspace: Parcel | None = None  # a fresh one, unless the worker has this cell's already
 
 
 @dataclass(frozen=True)
@@ -83,13 +84,14 @@ class Worker:
         self._memory, self._workspace = setup.memory, None
         setup.prepare()
 
-    def handle(self, message: bytes) -> bytes:
-        return pickle.dumps(self.answer(pickle.loads(message)))
+    def handle(self, body: bytes, *parcels: bytes) -> bytes:
+        return pickle.dumps(self.answer(unpack(body, parcels)))
 
     def answer(self, task: Task) -> Reply:
         if isinstance(task, Batch):
             return self._run_batch(task)
-        self._workspace = task.workspace or self._workspace
+        if task.workspace:
+            self._workspace = task.workspace.content
         try:
             return ShardReply(task.shard.run(self._workspace, Budget(task.seconds)))
         except Exception as error:  # one cell's fault must not end the others

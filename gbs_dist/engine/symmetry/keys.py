@@ -13,6 +13,7 @@ from gbs_dist.engine.table import Table, bit_length, gather, test_at, words_for
 
 Keys = Any  # one of the classes below
 _RANK_BITS = 21
+_HALF_WORD = 32
 
 
 @inner
@@ -45,6 +46,20 @@ def _has_rows(table: Table, column: int) -> bool:
     return bits != 0
 
 
+@inline
+def _write_several_a_word(table: Table, order: Words, at: int) -> int:
+    """Most shapes have few rows. No test is all zeros, so unused bits cannot be taken for one."""
+    word = used = 0
+    for place in range(table.tests):
+        if used + table.rows > 64:
+            table.space[at] = word
+            at, word, used = at + 1, 0, 0
+        word |= table.space[test_at(table, order[place])] << used
+        used += table.rows
+    table.space[at] = word
+    return at + 1
+
+
 @specialised
 class YesNoKeys(NamedTuple):
     """The first row answers no to every test, and the tests are sorted."""
@@ -66,6 +81,8 @@ class YesNoKeys(NamedTuple):
         space, words = copy.space, words_for(table.rows)
         gather(table, rows, copy, True, scratch.hashes)
         sort_by_hash(scratch.hashes, table.tests, scratch.slots, order)
+        if table.rows <= _HALF_WORD:
+            return _write_several_a_word(copy, order, at)
         for place in range(table.tests):
             source = test_at(copy, order[place])
             for word in range(words):

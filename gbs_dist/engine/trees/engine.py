@@ -30,7 +30,7 @@ from gbs_dist.engine.trees.techniques import EVERY_TECHNIQUE, Technique
 from gbs_dist.engine.trees.window import ANY_DEPTH, Window, narrow_entry
 from gbs_dist.errors import InputError
 
-_USUAL_WORDS = 500  # a longer entry is offered only if its cost is greater in proportion
+_USUAL_WORDS = 100  # a longer entry is offered only if its cost is greater in proportion
 _OFFER_WORDS = 1 << 20
 MAX_TREE_NODES = 500_000  # with open cells. Other trees have fewer than two for each row
 _traces = count(1)

@@ -1,6 +1,6 @@
 """Memo entries on their way from one worker to the others, so that costly work is done once."""
 
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import dataclass
 from itertools import islice
 
@@ -11,12 +11,13 @@ from gbs_dist.engine.kernel_cache import source_hash
 from gbs_dist.engine.memo import select
 from gbs_dist.engine.trees.engine import TreeEngine
 from gbs_dist.measures.search import Workspace
-from gbs_dist.work import WORK_A_SECOND, Document, Request
+from gbs_dist.work import WORK_A_SECOND, Document, Parcel, Request
 
-_MOST_WORDS = 1 << 24
+_MOST_WORDS, _MOST_PARCELS = 1 << 23, 1000
+_PARCELS_A_TURN = 4
 _SAVING = -1  # stands for the journal, as if it were a visit
 _SAVED_COST, _SAVED_SHARE, _SAVED_WORTH, _SAVED_WORDS = 2_000_000, 10_000, 1000, 1 << 17
-_COST_A_PAIR = 5000  # work that an entry must have taken, for each pair of workers
+_COST_A_WORKER = 10_000  # work that an entry must have taken, for each worker that is to get it
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,13 @@ class News:
     """What a shard brings to its worker's engine, and what it is to take away."""
 
     visit: int
-    entries: list[Words]
+    entries: list[Parcel]
     least_cost: int | None  # of the entries that other workers are to learn from it
     floors: Words | None = None  # if they have risen
 
     def told(self, workspace: Workspace) -> TreeEngine:
-        for entries in self.entries:
-            workspace.engine.learn(entries)
+        for parcel in self.entries:
+            workspace.engine.learn(parcel.content)
         if self.floors is not None:
             workspace.engine.raise_floors(self.floors)
         return workspace.engine
@@ -43,31 +44,43 @@ class SharedEntries:
     """The latest entries. Older ones are dropped, which only means that work may be repeated."""
 
     def __init__(self) -> None:
-        self._kept: deque[tuple[Words, int | None]] = deque()
+        self._loose: list[tuple[Words, int | None]] = []  # each with the visit that knows them
+        self._kept: deque[tuple[Parcel, int | None]] = deque()
         self._added = self._words = 0
         self._seen: dict[int, int] = {}
         self._saved = np.empty(0, np.int64)
-        self.least_cost = 4 * _COST_A_PAIR
+        self.least_cost = 2 * _COST_A_WORKER
 
     def news(self, request: Request) -> News:
-        # Each worker's entries go to all others, so with more workers, fewer entries may go.
-        self.least_cost = _COST_A_PAIR * request.workers**2 if request.workers > 1 else _SAVED_COST
+        # Each worker must take in the entries of all others, so with more workers, fewer may go.
+        workers = request.workers
+        self.least_cost = _COST_A_WORKER * workers if workers > 1 else _SAVED_COST
+        if len(self._loose) >= workers // _PARCELS_A_TURN:
+            self._wrap(by_author=workers <= _PARCELS_A_TURN)
         least_cost = None if request.alone else self.least_cost
         return News(request.visit, self._unseen(request.visit), least_cost)
 
     def add(self, entries: Words | None, visit: int | None = None) -> None:
         """`visit` is the one that knows them already."""
         if entries is not None and len(entries):
-            self._kept.append((entries, visit))
-            self._added += 1
-            self._words += len(entries)
-        while self._words > _MOST_WORDS:
-            self._words -= len(self._kept.popleft()[0])
+            self._loose.append((entries, visit))
 
-    def _unseen(self, visit: int) -> list[Words]:
+    def _wrap(self, by_author: bool) -> None:
+        """Among many workers, it is cheaper to get one's own entries back than many parcels."""
+        groups = defaultdict[int | None, list[Words]](list)
+        for entries, author in self._loose:
+            groups[author if by_author else None].append(entries)
+        for author, group in groups.items():
+            self._kept.append((Parcel(words := np.concatenate(group)), author))
+            self._words += len(words)
+        self._loose, self._added = [], self._added + len(groups)
+        while self._words > _MOST_WORDS or len(self._kept) > _MOST_PARCELS:
+            self._words -= len(self._kept.popleft()[0].content)
+
+    def _unseen(self, visit: int) -> list[Parcel]:
         latest = islice(reversed(self._kept), self._added - self._seen.get(visit, 0))
         self._seen[visit] = self._added
-        return [entries for entries, author in latest if author != visit]
+        return [parcel for parcel, author in latest if author != visit]
 
     def save(self, seconds: float) -> Document:
         """The costliest entries of a search that has taken that long.
@@ -76,7 +89,8 @@ class SharedEntries:
         """
         least = max(_SAVED_COST, int(seconds * WORK_A_SECOND) // _SAVED_SHARE)
         out, length = np.empty(_SAVED_WORDS, np.int64), 0
-        for entries in (*self._unseen(_SAVING), self._saved):
+        self._wrap(by_author=True)
+        for entries in (*(parcel.content for parcel in self._unseen(_SAVING)), self._saved):
             length += select(entries, least, _SAVED_WORTH, out[length:])
         self._saved = out[:length]
         return {"kernels": source_hash(), "words": self._saved.astype("<i8").tobytes()}
