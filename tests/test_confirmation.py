@@ -19,7 +19,7 @@ from test_rules import drawn
 import gbs_dist
 from gbs_dist import InputError, Problem, Result, WorkerError
 from gbs_dist.api import checkers
-from gbs_dist.engine.memo import KEY, LENGTH, VALUE
+from gbs_dist.engine.memo import KEY, LENGTH, VALUE, new_entries
 from gbs_dist.engine.table import blocks
 from gbs_dist.engine.trees.extremes import Extremes
 from gbs_dist.engine.trees.techniques import EVERY_TECHNIQUE, Technique
@@ -197,7 +197,7 @@ def test_an_engine_that_merges_two_shapes_is_caught(monkeypatch):
     engine = Workspace(problem, MEMORY, always_shapes).engine
     engine.start(Extremes(), np.arange(problem.n))
     engine.advance()
-    entries, shapes = engine.offer(1), []
+    entries, shapes = new_entries(engine._state.memo), []
     while len(entries):
         shapes += [entries[: entries[LENGTH]]] * bool(entries[KEY] < 0)
         entries = entries[entries[LENGTH] :]

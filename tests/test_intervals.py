@@ -13,7 +13,6 @@ import gbs_dist
 from gbs_dist import Problem
 from gbs_dist.engine import table as tables
 from gbs_dist.engine.subsets.floors import ceilings_of, floors_by_distance
-from gbs_dist.engine.subsets.fours import check_fours
 from gbs_dist.engine.trees import local_floors
 from gbs_dist.engine.trees.engine import TreeEngine
 from gbs_dist.engine.trees.extremes import Extremes
@@ -26,6 +25,8 @@ from gbs_dist.measures.depths.shared_entries import News
 from gbs_dist.measures.measure import Context
 from gbs_dist.measures.measuring import Measuring
 from gbs_dist.measures.search import Workspace
+from gbs_dist.measures.subsets import even_fours
+from gbs_dist.measures.subsets.split_floors import SplitFloors
 from gbs_dist.work import Budget
 
 
@@ -61,11 +62,21 @@ def test_floors_by_distance_of_eight_rows_with_every_test():
     assert floors_by_distance(splits).tolist() == [0, 0, 1, 1, 2, 2, 2, 3, 3]
 
 
-def test_fours_agree_with_the_twin():
+def are_fours_even(problem, seed):
+    context = Context(problem, ())
+    search = even_fours.EvenFours(context)
+    search.workspace = lambda memory: Workspace(problem, memory)
+    search.fold = lambda shard, answer, _, fold=search.fold: fold(shard, answer)
+    list(scatter(search, seed, quantum=200))
+    return bool(context.part(SplitFloors).smaller[4:5].sum() == 2)
+
+
+def test_fours_agree_with_the_twin(monkeypatch):
+    monkeypatch.setattr(even_fours, "_ROWS_A_STRETCH", 3)
     answers = []
     for seed in range(80):
         problem = random_problem(seed, 14, 90)
-        *_, answer = check_fours(Workspace(problem, 0).splits, 30)
+        answer = are_fours_even(problem, seed) or problem.n < 4
         splits = map(naive.split, combinations(naive.rows_of(problem), 4))
         assert answer == all(one == Fraction(1, 2) for one in splits)
         answers.append(answer)
@@ -75,7 +86,7 @@ def test_fours_agree_with_the_twin():
 @pytest.mark.parametrize("seed", range(12))
 def test_even_sets_save_nodes_and_change_nothing(seed):
     problem = build(f"random:n={14 + seed},tests=60,seed={seed}")
-    assert list(check_fours(Workspace(problem, 0).splits, 1 << 40))[-1] is True
+    assert are_fours_even(problem, seed)
     found = []
     for techniques in (EVERY_TECHNIQUE, ~Technique.EVEN_SETS):
         engine = engine_of(problem, techniques)
@@ -167,6 +178,6 @@ def test_a_random_tree_is_one_of_gbs_and_follows_its_seed():
 def test_a_turn_that_ends_before_its_set_is_opened_loses_no_option():
     problem = build("random:n=40,tests=12")
     piece = Piece(0, np.arange(problem.n), np.array([3, 5]), 1, limit=1000)
-    shard = TreeShard(WINDOWS["optimal_average"], [piece], News(0, [], None))
+    shard = TreeShard(WINDOWS["optimal_average"], [piece], News(0, []))
     ((stack, _),), _ = shard.run(Workspace(problem, MEMORY), Budget(0, 1))
     assert stack[0].options.tolist() == [3, 5]

@@ -11,7 +11,7 @@ from gbs_dist.engine.jit import UNLIMITED
 from gbs_dist.engine.kernel_cache import on_compile
 from gbs_dist.engine.subsets.branching import Path, search_branches
 from gbs_dist.engine.subsets.floors import ceilings_of, floors_by_distance
-from gbs_dist.engine.subsets.fours import check_fours
+from gbs_dist.engine.subsets.fours import Fours
 from gbs_dist.measures.catalog import DEFAULT, offered
 from gbs_dist.measures.depths import BY_HYPOTHESIS
 from gbs_dist.measures.depths.known import FIGURES, WINDOWS
@@ -33,11 +33,12 @@ def load_kernels(measures: tuple[str, ...] = DEFAULT, is_plain: bool = True) -> 
     workspace = measuring.workspace(1 << 16)
     drive(measuring, workspace, Budget(seconds=3600))
     if "engine" in vars(workspace):  # this problem may have needed neither
-        workspace.engine.learn(workspace.engine.offer(1))
+        workspace.engine.learn(workspace.engine.offer(0, 1))
         if {*WINDOWS, BY_HYPOTHESIS} & {*measures}:
             workspace.engine.optimum(False, rows, len(rows))
     if {*FIGURES, BY_HYPOTHESIS, "beta_star"} & {*measures}:  # for the floors on splits
-        list(check_fours(workspace.splits, UNLIMITED))
+        fours = Fours(workspace.splits)
+        fours.advance(fours.advance(0, 1, UNLIMITED), 1, UNLIMITED)
         ceilings_of(floors_by_distance(workspace.table), problem.tests)
         search_branches(workspace.table, Path.root(), 1, 1, True, 1)
 

@@ -20,6 +20,8 @@ from gbs_dist.work import Cell, Document, Parcel, Reducer, Request, Shard
 TURN_SECONDS = 0.2
 _GRACE_SECONDS = 0.3  # how long a stopped cell waits for the answers that are under way
 _MOST_SHORTENING = 16
+_SHARDS_A_TURN = 128  # that the driver can hand out and fold, in the time of a usual turn
+_TURNS_SO_FAR = 20  # a longer turn takes at most this fraction of its cell's time so far
 _SAVE_SHARE, _SAVE_SECONDS = (
     0.02,
     (2, 600),
@@ -256,10 +258,16 @@ class Scheduler:
         if (left := self._time_left(cell)) <= 0:
             return None
         arrives, shared = worker.cell is not cell, not self._look_ahead(1)
-        workers, idle = (len(self._workers), len(self._idle)) if shared else (1, 1)
+        # More workers need longer turns, or the driver falls behind. Only long cells afford them.
+        longest = cell.elapsed / _TURNS_SO_FAR / TURN_SECONDS
+        workers = min(len(self._workers), int(_SHARDS_A_TURN * max(1, longest)))
+        if (idle := min(len(self._idle), workers - cell.out)) <= 0:
+            return None
+        workers, idle = (workers, idle) if shared else (1, 1)
         # While others wait, short turns soon give them something. If one goes on alone, they grow.
         shortening = _MOST_SHORTENING if cell.out else max(1, cell.shortening / 2)
-        seconds = min(left, self._turn_seconds / (shortening if idle > 1 else 1))
+        turns = max(1 / shortening if idle > 1 else 1, cell.out / _SHARDS_A_TURN)
+        seconds = min(left, turns * self._turn_seconds)
         visit = next(self._visits) if arrives else worker.visit
         request = Request(
             visit=visit, workers=workers, idle=idle, seconds=seconds, visits=cell.visits

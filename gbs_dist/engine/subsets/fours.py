@@ -4,9 +4,11 @@ Rows a, b, c and d have none exactly if c and d agree on each test on which a an
 likewise with b and c exchanged. Give the tests random weights, and let two rows *share* the weight
 of those that both answer with yes. Then c shares as much more with a than with b as d does. So for
 each a and b, it is enough to look among the later rows for two with the same such difference.
+
+That pair has the number a * rows + b.
 """
 
-from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +18,7 @@ from gbs_dist.engine.subsets.floors import sharing
 from gbs_dist.engine.table import Table, answer, bit_length, clear_slots, new_slots
 
 MOST_ROWS = 4096
-_FOUND_UNEVEN = -1
+FOUND_UNEVEN = -1
 _MULTIPLIER = 0x4CF5AD432745937F
 _Shared = NDArray[np.int32]
 
@@ -31,9 +33,11 @@ def _is_uneven(table: Table, a: int, b: int, c: int, d: int) -> bool:
 
 
 @kernel
-def _search_pairs(table: Table, shared: _Shared, slots: Words, pair: int, work: int) -> int:
+def _search_pairs(
+    table: Table, shared: _Shared, slots: Words, pair: int, stop: int, work: int
+) -> int:
     rows = len(shared)
-    while pair < rows * rows and work > 0:
+    while pair < stop and work > 0:
         a, b = divmod(pair, rows)
         pair += 1 + max(0, a - b)
         if b <= a:
@@ -49,20 +53,36 @@ def _search_pairs(table: Table, shared: _Shared, slots: Words, pair: int, work: 
                     with_a[b] - with_b[c] == with_a[d] - shared[c, d]
                     and _is_uneven(table, a, b, c, d)
                 ):
-                    return _FOUND_UNEVEN
+                    return FOUND_UNEVEN
                 slot = (slot + 1) & wrap
             slots[slot] = d
     return pair
 
 
-def check_fours(table: Table, quantum: int) -> Iterator[float | bool]:
-    """Yield the share that is done after each quantum of work, and last the answer."""
-    rows, weights = table.rows, np.random.default_rng(0).integers(1, 1 << 12, table.tests)
-    weights >>= max(0, table.tests.bit_length() - 18)  # so that no sum overflows
-    first_part = table.tests / (table.tests + 30 * rows)  # of the time
-    for shared, done in sharing(table, weights):  # noqa: B007
-        yield first_part * done
-    slots, pair = new_slots(4 * rows), 0
-    while 0 <= (pair := _search_pairs(table, shared, slots, pair, quantum)) < rows**2:
-        yield 1 - (1 - first_part) * (1 - pair / rows**2) ** 3
-    yield pair != _FOUND_UNEVEN
+def stretches(rows: int, count: int) -> list[range]:
+    """All pairs, in at most that many stretches of about equal work."""
+    ends = {round(rows * (1 - (part / count) ** (1 / 3))) * rows for part in range(count + 1)}
+    return [range(start, stop) for start, stop in pairwise(sorted(ends))]
+
+
+def share_of_pairs(rows: int, pairs: range) -> float:
+    """Of the work on all of them."""
+    return (1 - pairs.start / rows**2) ** 3 - (1 - pairs.stop / rows**2) ** 3
+
+
+class Fours:
+    def __init__(self, table: Table) -> None:
+        weights = np.random.default_rng(0).integers(1, 1 << 12, table.tests)
+        weights >>= max(0, table.tests.bit_length() - 18)  # so that no sum overflows
+        self._table, self._slots = table, new_slots(4 * table.rows)
+        self._summing = sharing(table, weights)
+        self.prepared = 0.0  # the share of a whole check that has gone on those sums
+
+    def advance(self, pair: int, stop: int, work: int) -> int:
+        """Return the first pair that is left, or FOUND_UNEVEN. The sums come first."""
+        table = self._table
+        if step := next(self._summing, None):
+            self._shared, summed = step
+            self.prepared = summed * table.tests / (table.tests + 30 * table.rows)
+            return pair
+        return _search_pairs(table, self._shared, self._slots, pair, stop, work)

@@ -30,8 +30,7 @@ from gbs_dist.engine.trees.techniques import EVERY_TECHNIQUE, Technique
 from gbs_dist.engine.trees.window import ANY_DEPTH, Window, narrow_entry
 from gbs_dist.errors import InputError
 
-_USUAL_WORDS = 100  # a longer entry is offered only if its cost is greater in proportion
-_OFFER_WORDS = 1 << 20
+LEAST_WORTH = 100  # work for each word of an entry, below which sending it cannot pay
 MAX_TREE_NODES = 500_000  # with open cells. Other trees have fewer than two for each row
 _traces = count(1)
 
@@ -82,6 +81,7 @@ class TreeEngine:
         self._rows: Words = np.empty(0, np.int64)
         self._values: Values = None
         self._local_floors = LocalFloors()
+        self._offered_worth = LEAST_WORTH
 
     def sibling(self) -> TreeEngine:
         """An engine with the same memo and a stack of its own, which this one leaves alone."""
@@ -239,10 +239,14 @@ class TreeEngine:
         _learn(self._state.memo, entries)
         memo.new_entries(self._state.memo)  # so that they are not offered back
 
-    def offer(self, least_cost: int) -> Words:
-        """The costly entries found since the last call, for other engines to learn."""
-        out, entries = np.empty(_OFFER_WORDS, np.int64), memo.new_entries(self._state.memo)
-        return out[: memo.select(entries, least_cost, least_cost // _USUAL_WORDS, out)].copy()
+    def offer(self, least_cost: int, most_words: int) -> Words:
+        """Of the entries found since the last call, those that took most work for their length."""
+        out, entries = np.empty(2 * most_words, np.int64), memo.new_entries(self._state.memo)
+        worth = self._offered_worth
+        while (length := memo.select(entries, least_cost, worth, out)) > most_words:
+            worth *= 2
+        self._offered_worth = max(LEAST_WORTH, worth * 2 // 3 if 2 * length < most_words else worth)
+        return out[:length].copy()
 
     def open_sets(self) -> list[OpenSet]:
         """The stack of an unfinished search, from the set that it started on."""

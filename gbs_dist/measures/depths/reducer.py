@@ -16,7 +16,7 @@ import numpy as np
 
 from gbs_dist.engine import memo
 from gbs_dist.engine.jit import Words
-from gbs_dist.engine.trees.engine import OpenSet, Solved
+from gbs_dist.engine.trees.engine import LEAST_WORTH, OpenSet, Solved
 from gbs_dist.engine.trees.opening import Values
 from gbs_dist.engine.trees.state import LIMIT, PART_WORDS, VALUE, VALUE_WORDS
 from gbs_dist.measures.depths.nodes import EVERY_OPTION, Node, Opening, Option, Waiter
@@ -198,12 +198,9 @@ class TreeReducer:
                     options += self._drop(below)
 
     def _publish(self, node: Node) -> None:
-        if (
-            node.opening
-            and node.opening.entry is not None
-            and node.work >= self._entries.least_cost
-        ):
-            entry, at = node.opening.entry.copy(), memo.value_at(node.opening.entry, 0)
+        draft = node.opening.entry if node.opening else None
+        if node.opening and draft is not None and node.work >= LEAST_WORTH * len(draft):
+            entry, at = draft.copy(), memo.value_at(draft, 0)
             entry[memo.COST] = node.work
             self.values.write(entry, at, node.value)
             entry[at + VALUE_WORDS :] = node.depths[node.places(node.opening.members[0])]

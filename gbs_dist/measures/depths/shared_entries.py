@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from dataclasses import dataclass
 from itertools import islice
+from math import ceil
 
 import numpy as np
 
@@ -17,7 +18,8 @@ _MOST_WORDS, _MOST_PARCELS = 1 << 23, 1000
 _PARCELS_A_TURN = 4
 _SAVING = -1  # stands for the journal, as if it were a visit
 _SAVED_COST, _SAVED_SHARE, _SAVED_WORTH, _SAVED_WORDS = 2_000_000, 10_000, 1000, 1 << 17
-_COST_A_WORKER = 10_000  # work that an entry must have taken, for each worker that is to get it
+# Words a second. Each worker must take in what all others offer, so more workers each offer less.
+_OFFERED_BY_ONE, _OFFERED_BY_ALL = 250_000, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class News:
 
     visit: int
     entries: list[Parcel]
-    least_cost: int | None  # of the entries that other workers are to learn from it
+    most_words: int = 0  # of the entries that other workers are to learn from it
+    least_cost: int = 0  # of those
     floors: Words | None = None  # if they have risen
 
     def told(self, workspace: Workspace) -> TreeEngine:
@@ -37,7 +40,7 @@ class News:
         return workspace.engine
 
     def gathered(self, workspace: Workspace) -> Words | None:
-        return workspace.engine.offer(self.least_cost) if self.least_cost else None
+        return workspace.engine.offer(self.least_cost, self.most_words) if self.most_words else None
 
 
 class SharedEntries:
@@ -49,16 +52,15 @@ class SharedEntries:
         self._added = self._words = 0
         self._seen: dict[int, int] = {}
         self._saved = np.empty(0, np.int64)
-        self.least_cost = 2 * _COST_A_WORKER
 
     def news(self, request: Request) -> News:
-        # Each worker must take in the entries of all others, so with more workers, fewer may go.
         workers = request.workers
-        self.least_cost = _COST_A_WORKER * workers if workers > 1 else _SAVED_COST
         if len(self._loose) >= workers // _PARCELS_A_TURN:
             self._wrap(by_author=workers <= _PARCELS_A_TURN)
-        least_cost = None if request.alone else self.least_cost
-        return News(request.visit, self._unseen(request.visit), least_cost)
+        rate = 0 if request.alone else min(_OFFERED_BY_ONE, _OFFERED_BY_ALL // workers)
+        least_cost = _SAVED_COST if workers == 1 else 0  # then only a later run can gain
+        unseen = self._unseen(request.visit)
+        return News(request.visit, unseen, ceil(rate * request.seconds), least_cost)
 
     def add(self, entries: Words | None, visit: int | None = None) -> None:
         """`visit` is the one that knows them already."""

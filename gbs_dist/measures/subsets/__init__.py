@@ -7,11 +7,11 @@ from gbs_dist.measures.measure import Context, Measure
 
 def floor_searches(context: Context) -> dict[str, Any]:
     # These load numba.
-    from gbs_dist.measures.subsets import rising_split, split_floors  # noqa: PLC0415
+    from gbs_dist.measures.subsets import even_fours, rising_split, split_floors  # noqa: PLC0415
 
     return {
         "floors": context.part(split_floors.SplitFloors),
-        "fours": split_floors.EvenFours(context),
+        "fours": even_fours.EvenFours(context),
         "distances": split_floors.Distances(context),
         "rising split": rising_split.RisingSplit(context),
     }

@@ -10,7 +10,6 @@ import numpy as np
 
 from gbs_dist.bounds import Bounds, parse_rational
 from gbs_dist.engine.jit import Words
-from gbs_dist.engine.subsets import fours
 from gbs_dist.engine.subsets.floors import distances_work, floors_by_distance, floors_of_split
 from gbs_dist.engine.table import test_numbers
 from gbs_dist.engine.trees.techniques import Technique
@@ -19,8 +18,6 @@ from gbs_dist.measures.search import IdleSearch, Naming, Purpose, Search, Witnes
 from gbs_dist.measures.serial import StepwiseSearch
 from gbs_dist.work import Document
 
-_TRIAL_SHARE = 1 / 32
-_QUICK_FOURS = range(32, 257)  # rows: enough to gain from it, and few enough to ask at once
 _Found = tuple[Words, Document]  # floors, and their reason
 
 
@@ -87,18 +84,6 @@ class SplitFloors(IdleSearch):
 
 
 @dataclass(frozen=True)
-class _CheckFours:
-    def steps(self, workspace: Workspace, quantum: int) -> Iterator[_Found | float]:
-        """Its progress, and then the floors if there are any."""
-        if Technique.EVEN_SETS in workspace.techniques and workspace.problem.n <= fours.MOST_ROWS:
-            for found in fours.check_fours(workspace.splits, quantum // 4):
-                if found is True:
-                    yield 2 * (np.arange(workspace.problem.n + 1) >= 4), {"fours": True}
-                else:
-                    yield float(found)
-
-
-@dataclass(frozen=True)
 class _AddDistances:
     def steps(self, workspace: Workspace, quantum: int) -> Iterator[_Found]:
         table = workspace.splits
@@ -107,13 +92,18 @@ class _AddDistances:
             yield floors_by_distance(table), {"distances": tests}
 
 
-class _OneTask(StepwiseSearch):
+class Distances(StepwiseSearch):
     purpose = Purpose.BOUNDS
 
-    def __init__(self, context: Context, task: _CheckFours | _AddDistances | None) -> None:
-        self._context, self._task = context, task
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._task: _AddDistances | None = _AddDistances()
 
-    def next_task(self) -> _CheckFours | _AddDistances | None:
+    @property
+    def share(self) -> float:
+        return self._context.share_of_bounds
+
+    def next_task(self) -> _AddDistances | None:
         return self._task
 
     def note(self, found: _Found) -> None:
@@ -130,32 +120,3 @@ class _OneTask(StepwiseSearch):
     def resumed(self, saved: Document) -> Search:
         self._task = None
         return self
-
-
-class EvenFours(_OneTask):
-    """If all fours split evenly, the bottom of a depth search needs no visit."""
-
-    def __init__(self, context: Context) -> None:
-        super().__init__(context, _CheckFours())
-        self._progress = 0.0
-
-    def note(self, found: _Found | float) -> None:
-        if isinstance(found, float):
-            self._progress = found
-        else:
-            super().note(found)
-
-    @property
-    def share(self) -> float:
-        """It goes ahead once the others have taken twice as long as all of it will."""
-        is_due = self._progress >= 2 * _TRIAL_SHARE or self._context.problem.n in _QUICK_FOURS
-        return 4 if is_due else _TRIAL_SHARE
-
-
-class Distances(_OneTask):
-    def __init__(self, context: Context) -> None:
-        super().__init__(context, _AddDistances())
-
-    @property
-    def share(self) -> float:
-        return self._context.share_of_bounds
