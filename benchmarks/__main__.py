@@ -25,6 +25,8 @@ BENCHMARKS = {
         intervals.intervals,
         sizes.large_grid,
         scaling.two_workers,
+        scaling.predicted,
+        scaling.small_memories,
         scaling.tiny_cells,
         scaling.simulated,
         releases.other_checkout,

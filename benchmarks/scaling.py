@@ -1,33 +1,29 @@
 """More workers: two real ones against one, and many simulated ones."""
 
-import heapq
-import pickle
 import time
+from itertools import product
 from unittest import mock
 
 import gbs_dist
-from benchmarks.tools import ratio, scratch, searched, seconds, show, shuffled
-from gbs_dist import Result
-from gbs_dist.jobs.analysis import ProblemCell
-from gbs_dist.jobs.settings import Settings
-from gbs_dist.measures.loading import load_kernels
+from benchmarks.simulation import simulate
+from benchmarks.tools import ratio, scratch, searched, seconds, show
+from gbs_dist.jobs.settings import search_bytes
 from gbs_dist.runtime.scheduler import Scheduler
-from gbs_dist.runtime.worker import Setup, Worker
-from gbs_dist.sources.source import family_source
 
-HARD = "random:n=500,tests=120"
-HARDER = "random:n=500,tests=140"
-SYMMETRIC = "box:d=2,radius=24"
+TWO_ACTORS = [
+    *product(("box:d=2,radius=29", "cnf:d=12,m=2,l=2", "linear:d=9,r=2"), ("gbs", "worst_max")),
+    ("random:n=500,tests=180", "gbs"),
+]
+MANY_WORKERS = {"box:d=2,radius=40": (16, 128), "random:n=500,tests=300": (16, 128, 1024)}
 GRID = {
     "family": "random",
-    "n": 200,
-    "tests": 70,
+    "n": 300,
+    "tests": 100,
     "seed": {"from": 1, "to": 100},
     "measures": "gbs",
 }
 TINY = {"family": "random", "n": 12, "tests": 8, "seed": {"from": 1, "to": 10_000}}
-_LATENCY = 0.0005  # of a message between the driver and an actor, each way
-_SIMULATED_MEMORY = 256 << 20
+_MEMORY = 320  # MiB for each simulated worker, so that 128 fit on one machine
 
 
 def job_seconds(grid, workers):
@@ -48,19 +44,30 @@ def job_seconds(grid, workers):
 
 def two_workers():
     def rows():
-        for source in (HARD, SYMMETRIC):
-            one, two = (searched(shuffled(source), "gbs", workers=count) for count in (1, 2))
+        for source, measures in TWO_ACTORS:
+            one, two = (searched(source, measures, workers=count) for count in (1, 2))
             assert one.measures == two.measures
-            yield (
-                f"`{source}`",
-                seconds(one.seconds),
-                seconds(two.seconds),
-                ratio(one.seconds, two.seconds),
-            )
+            times = one.seconds, two.seconds
+            yield f"`{source}`", f"`{measures}`", *map(seconds, times), ratio(*times)
         one, two = (job_seconds(GRID, count) for count in (1, 2))
-        yield "a grid of 100 random 200 × 70 tables", seconds(one), seconds(two), ratio(one, two)
+        yield "100 random 300 × 100 tables", "`gbs`", seconds(one), seconds(two), ratio(one, two)
 
-    show(("`gbs` of", "1 actor", "2 actors", "ratio"), rows())
+    show(("problem", "measures", "1 actor", "2 actors", "ratio"), rows())
+
+
+def predicted():
+    """What the simulation expects of the two actors above."""
+    runs = ((*one, simulate(*one, 2, search_bytes(1024))) for one in TWO_ACTORS)
+    rows = ((f"`{source}`", f"`{what}`", seconds(run.seconds)) for source, what, run in runs)
+    show(("problem", "measures", "2 simulated workers"), rows)
+
+
+def small_memories():
+    """The problem's shapes take about 600 MB."""
+    source = "box:d=2,radius=26"
+    one, two = (searched(source, "gbs", workers=count, memory=_MEMORY).seconds for count in (1, 2))
+    row = f"`{source}`", seconds(one), seconds(two), ratio(one, two)
+    show((f"`gbs` with `--memory {_MEMORY}`", "1 actor", "2 actors", "ratio"), [row])
 
 
 def tiny_cells():
@@ -74,47 +81,16 @@ def tiny_cells():
     show(("grid", "in process", "2 actors", "over half of the first"), [row])
 
 
-def simulate(source, workers):
-    """Run the real scheduler and real shards, one at a time, on a clock that lets them overlap.
-
-    Each worker has its own memo. The driver is one queue: its measured time delays everyone.
-    """
-    endings, replies, now = [], [], 0.0
-    scheduler = Scheduler(
-        (), lambda _, ending: endings.append(ending), _SIMULATED_MEMORY, lambda: now
-    )
-    scheduler.adopt(
-        ProblemCell(family_source(source), Settings(("worst_max", "average_max"), None, "none"))
-    )
-    pool = [Worker(Setup(_SIMULATED_MEMORY, load_kernels)) for _ in range(workers)]
-    for number in range(workers):
-        scheduler.join(number)
-    started = time.perf_counter()
-    while True:
-        tasks = [(number, pickle.dumps(task)) for number, task in scheduler.assign()]
-        now += time.perf_counter() - started
-        if scheduler.finished:
-            return Result(endings[0]), now
-        for number, message in tasks:
-            started = time.perf_counter()
-            reply = pool[number].handle(message)
-            heapq.heappush(
-                replies, (now + time.perf_counter() - started + 2 * _LATENCY, number, reply)
-            )
-        arrival, number, reply = heapq.heappop(replies)
-        now, started = max(now, arrival), time.perf_counter()
-        scheduler.reply(number, pickle.loads(reply))
-
-
 def simulated():
     def rows():
-        for source in (HARDER, SYMMETRIC):
-            expected, alone = simulate(source, 1)
-            cells = []
-            for workers in (16, 128, 1024):
-                result, taken = simulate(source, workers)
-                assert result.measures == expected.measures
-                cells.append(f"{seconds(taken)}, {alone / taken / workers:.0%}")
-            yield f"`{source}`", seconds(alone), *cells
+        for source, counts in MANY_WORKERS.items():
+            alone = simulate(source, "gbs", 1, search_bytes(1024))
+            yield f"`{source}`", 1, seconds(alone.seconds), "", "", ""
+            for workers in counts:
+                run = simulate(source, "gbs", workers, search_bytes(_MEMORY))
+                assert run.result.measures == alone.result.measures
+                efficiency, driver = alone.seconds / run.seconds / workers, run.driver / run.seconds
+                figures = f"{efficiency:.0%}", ratio(run.work, alone.work), f"{driver:.0%}"
+                yield "", f"{workers:,}", seconds(run.seconds), *figures
 
-    show(("simulated: time, efficiency", "1 worker", "16", "128", "1,024"), rows())
+    show(("`gbs` of", "workers", "time", "efficiency", "total work", "driver busy"), rows())

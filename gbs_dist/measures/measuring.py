@@ -16,7 +16,9 @@ from gbs_dist.text import with_decimal
 from gbs_dist.work import Budget, Document, Request, Shard
 
 _LEAST_SECONDS = 0.01
-_HOPELESS_SHARE = 1 / 8
+# Forecasts can be far out, since the first tie of a symmetric problem may take most of its time.
+_KEPT_BY_HOPELESS = 2 / 5  # of all the time
+_HOPELESS_SHARE = 1 / 8  # beyond that
 _EARLIER_BOUNDS = "bounds of "
 
 
@@ -110,6 +112,10 @@ class Measuring:
 
     def _served(self, name: str) -> float:
         """Its seconds, over its share. It gives way if it will not end, or has long stalled."""
+        if name in self._hopeless:
+            had = sum(self._seconds[one] for one in self._hopeless)
+            if had < _KEPT_BY_HOPELESS * self._total_seconds:
+                return self._seconds[name] - self._total_seconds
         patience = (self.context.time_limit or inf) / 20
         share = self._searches[name].share / (1 + (self._stalled[name] / patience) ** 2)
         return self._seconds[name] / (share * _HOPELESS_SHARE if name in self._hopeless else share)

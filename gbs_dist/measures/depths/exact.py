@@ -20,6 +20,7 @@ from gbs_dist.measures.search import Naming, Purpose, Search
 from gbs_dist.work import Document, Request
 
 _QUICK_WORK = 20_000_000
+_PRESSED_SHARE = 16  # of steps, which go on narrowing long after the other searches have stalled
 
 
 class _Reducing(Search):
@@ -177,6 +178,8 @@ class SteppingSearch(WindowSearch):
     def share(self) -> float:
         """While the ends are far apart, a step costs little and is worth much."""
         context = self._known.context
+        if context.is_pressed:
+            return _PRESSED_SHARE
         return 2 * context.share_of_bounds + (self._closeness < 1 / 2) * min(1, 5 * context.used)
 
     def _limit(self) -> int:
