@@ -17,8 +17,8 @@ from gbs_dist.work import Budget, Document, Request, Shard
 
 _LEAST_SECONDS = 0.01
 # Forecasts can be far out, since the first tie of a symmetric problem may take most of its time.
-_KEPT_BY_HOPELESS = 2 / 5  # of all the time
-_HOPELESS_SHARE = 1 / 8  # beyond that
+_KEPT_SHARE = 2 / 5  # of all the time, for the exact searches
+_HOPELESS_SHARE = 1 / 8  # beyond that, for one that is not expected to end
 _EARLIER_BOUNDS = "bounds of "
 
 
@@ -52,6 +52,7 @@ class Measuring:
         self._total_seconds, self._next_forecast = 0.0, (context.time_limit or 0) / 20
         self._least_seconds = _LEAST_SECONDS  # of a turn. On a large table, one step takes longer
         self._unsaved, self._hopeless = set[str](), set[str]()
+        self._long = set[str]()  # the exact searches that were unfinished at the last forecast
         self.measured_at: float | None = None  # when the last figure was final
 
     def _unfinished(self, *purposes: Purpose) -> list[Search]:
@@ -112,9 +113,9 @@ class Measuring:
 
     def _served(self, name: str) -> float:
         """Its seconds, over its share. It gives way if it will not end, or has long stalled."""
-        if name in self._hopeless:
-            had = sum(self._seconds[one] for one in self._hopeless)
-            if had < _KEPT_BY_HOPELESS * self._total_seconds:
+        if name in self._long:
+            had = sum(self._seconds[one] for one in self._long)
+            if had < _KEPT_SHARE * self._total_seconds:
                 return self._seconds[name] - self._total_seconds
         patience = (self.context.time_limit or inf) / 20
         share = self._searches[name].share / (1 + (self._stalled[name] / patience) ** 2)
@@ -124,10 +125,9 @@ class Measuring:
         """Give the time of the searches that will not end to those that narrow their intervals."""
         context, searches = self.context, self._searches.items()
         self._next_forecast = context.elapsed + time_limit / 100
+        self._long = {name for name, one in searches if one.has_stand_ins and not one.done}
         self._hopeless = {
-            name
-            for name, one in searches
-            if one.has_stand_ins and not one.done and context.will_not_end(one.progress)
+            name for name in self._long if context.will_not_end(self._searches[name].progress)
         }
         context.is_pressed = bool(self._hopeless)
 
