@@ -11,7 +11,7 @@ from gbs_dist.jobs.settings import search_bytes
 from gbs_dist.runtime.scheduler import Scheduler
 
 TWO_ACTORS = [
-    *product(("box:d=2,radius=29", "cnf:d=12,m=2,l=2", "linear:d=9,r=2"), ("gbs", "worst_max")),
+    *product(("box:d=2,radius=32", "cnf:d=12,m=2,l=2", "linear:d=9,r=2"), ("gbs", "worst_max")),
     ("random:n=500,tests=180", "gbs"),
 ]
 MANY_WORKERS = {"box:d=2,radius=40": (16, 128), "random:n=500,tests=300": (16, 128, 1024)}

@@ -21,7 +21,7 @@ from gbs_dist.sources.source import family_source
 # Seconds. The driver pays for each message and byte, on top of its own measured time.
 _MESSAGE, _PARCEL, _DRIVER_BYTE = 200e-6, 30e-6, 2e-9
 # A worker waits for its message, and for its bytes as if it had a node of its own.
-_LATENCY, _LINK_BYTE = 500e-6, 1e-9
+_LATENCY, _LINK_BYTE = 2e-3, 1e-9
 
 
 @dataclass

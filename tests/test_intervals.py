@@ -27,7 +27,7 @@ from gbs_dist.measures.measuring import Measuring
 from gbs_dist.measures.search import Workspace
 from gbs_dist.measures.subsets import even_fours
 from gbs_dist.measures.subsets.split_floors import SplitFloors
-from gbs_dist.work import Budget
+from gbs_dist.work import Budget, Request
 
 
 def engine_of(problem, techniques=EVERY_TECHNIQUE):
@@ -156,6 +156,19 @@ def test_beta_star_likewise(seed):
         assert truth in now == now & before
         before = now
     assert before.exact
+
+
+def test_an_exact_search_that_looks_hopeless_keeps_its_share_of_the_time(monkeypatch):
+    """The first tie of a symmetric problem can take most of its time, so such a search may end."""
+    monkeypatch.setattr(Context, "will_not_end", lambda *_: True)
+    context = Context(build("random:n=300,tests=200"), ("worst_max",), time_limit=2)
+    measuring, turns = Measuring(context), []
+    workspace = measuring.workspace(MEMORY)
+    for turn in range(200):
+        shard = measuring.take(Request())
+        measuring.fold(shard, (shard.run(workspace, Budget(0, 1000))[0], 0.01, 0), turn / 100)
+        turns.append(shard.search)
+    assert 78 <= turns.count("worst_max") < 120
 
 
 def test_a_claim_shows_the_interval_that_the_measure_has():

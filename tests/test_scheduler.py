@@ -11,6 +11,7 @@ from gbs_dist import Result
 from gbs_dist.jobs.analysis import ProblemCell
 from gbs_dist.jobs.settings import Settings
 from gbs_dist.measures.catalog import DEFAULT
+from gbs_dist.runtime import scheduler
 from gbs_dist.runtime.scheduler import Scheduler
 from gbs_dist.runtime.worker import Batch, BatchReply, Failed, Setup, ShardTask, Skipped, Worker
 from gbs_dist.sources.source import family_source
@@ -104,6 +105,23 @@ def test_one_hard_cell_is_shared_by_all_workers():
     bench = Bench([cell("random:n=200,tests=60", ("worst_max",))], 4)
     bench.finish(lambda: bench.answer(next(iter(bench.out))))
     assert next(iter(bench.endings.values()))["workers"] == 4
+
+
+def test_a_cell_takes_no_more_workers_than_the_driver_can_serve(monkeypatch):
+    monkeypatch.setattr(scheduler, "_SHARDS_A_TURN", 3)
+    bench = Bench([cell(ENDLESS, ("worst_max",))], 10, turn_seconds=0.01)
+
+    def most_at_once():
+        counts = []
+        for _ in range(40):
+            bench.assign()
+            counts.append(len(bench.out))
+            bench.answer(next(iter(bench.out)))
+        return max(counts)
+
+    assert most_at_once() == 3
+    bench.now = 8  # its turns may now be twice as long
+    assert most_at_once() == 6 and max(task.seconds for _, task in bench.sent) > 0.015
 
 
 def test_small_cells_travel_in_batches_that_shrink_towards_the_end():
