@@ -21,7 +21,7 @@ BENCHMARKS = {
         checking.checking,
         sizes.commands,
         sizes.stages,
-        sizes.reach,
+        sizes.frontier,
         intervals.intervals,
         sizes.large_grid,
         scaling.two_workers,

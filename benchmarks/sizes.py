@@ -1,19 +1,14 @@
 """Whole commands, the largest problems, and the time of each stage."""
 
+from pathlib import Path
+
 import numpy as np
 
 import gbs_dist
 from benchmarks.tools import process, result_of, scratch, searched, seconds, show, shuffled, timed
 from gbs_dist.sources.source import family_source, source_of
 
-REACH = [
-    "disjunction:d=18,m=3",
-    "cnf:d=11,m=2,l=2",
-    "linear:d=9,r=2",
-    "box:d=2,radius=24",
-    "disjoint_intervals:n=300",
-    "random:n=500,tests=100",
-]
+DEPTHS = ("worst_max", "worst_min", "average_max", "average_min")
 CONDITIONS = [
     ("alpha", "disjunction:d=10,m=3"),
     ("alpha", "cnf:d=8,m=2,l=2"),
@@ -80,29 +75,16 @@ def commands():
     show(("whole process, one core", "time", "peak memory"), rows())
 
 
-def reach():
-    def rows():
-        for source in REACH:
-            problem, built = timed(family_source(source).build)
-            result = searched(problem, "gbs", workers=2, time_limit=600, repeats=1)
-            figures = (
-                result[name] for name in ("worst_max", "worst_min", "average_max", "average_min")
-            )
-            yield f"`{source}`", f"{result.n:,}", *figures, seconds(built), seconds(result.seconds)
+def frontier():
+    """Each problem of the job has both actors to itself."""
 
-    show(
-        (
-            "on 2 actors",
-            "n",
-            "`worst_max`",
-            "`worst_min`",
-            "`average_max`",
-            "`average_min`",
-            "build",
-            "search",
-        ),
-        rows(),
-    )
+    def rows():
+        for cell in gbs_dist.plan(Path(__file__).parent.parent / "jobs/frontier.toml"):
+            result = searched(cell.source, "gbs", 1, workers=2, time_limit=600, witnesses="none")
+            figures = (result[name] for name in DEPTHS)
+            yield f"`{cell.source}`", f"{result.n:,}", *figures, seconds(result.seconds)
+
+    show(("on 2 actors", "n", *(f"`{name}`" for name in DEPTHS), "time"), rows())
 
 
 def stages():

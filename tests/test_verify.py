@@ -2,6 +2,7 @@
 
 import base64
 import json
+import tracemalloc
 import zlib
 from contextlib import suppress
 from copy import deepcopy
@@ -20,6 +21,7 @@ from gbs_dist.claims.ratios import ratios
 from gbs_dist.measures.catalog import DEFAULT
 from gbs_dist.problem import Origin
 from gbs_dist.rules import YES_NO
+from gbs_dist.verify.branches import check_proof
 
 SOURCE = "linear:d=5,r=3"  # its extremes differ, and its alpha needs subsets and branching
 
@@ -54,6 +56,32 @@ def test_large_certificates_can_be_left_out():
     assert found.grounds["beta_star"] == {"lower": "search", "upper": "certificate"}
     assert found.grounds["beta"]["lower"] == "search"
     assert "holds no table" in report(original(witnesses="none")).faults[0]
+
+
+def test_verdicts_cannot_be_dropped_by_claiming_an_earlier_release():
+    assert report(original() | {"release": "0.1.0"}).faults == []
+    assert "is missing" in report(original() | {"release": "0.0.1", "claims": {}}).faults[0]
+
+
+def test_a_family_has_no_invented_merged_rows():
+    merged = [[original()["problem"]["hypotheses"][0], "invented"]]
+    assert "names are not this family's" in report(original() | {"merged": merged}).faults[0]
+
+
+def test_an_empty_file_of_results_is_not_verified(tmp_path):
+    (tmp_path / "results.jsonl").touch()
+    with pytest.raises(gbs_dist.InputError, match="holds no results"):
+        gbs_dist.verify_results(tmp_path / "results.jsonl", strict=True)
+
+
+def test_a_deep_branching_certificate_takes_memory_only_for_its_own_length():
+    proof = {"split": "1/3", "last_is_relaxed": True, "trees": [[-1, 0] * 5000]}
+    tracemalloc.start()
+    with pytest.raises(StopIteration):
+        check_proof(np.eye(3, 1000, dtype=bool), proof)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2_000_000
 
 
 def test_repeated_subtrees_are_stored_once():

@@ -107,6 +107,8 @@ def _reports(what: Result | str | os.PathLike[str], checking: _Checking) -> Iter
     if path.is_dir():
         return _folder(path, checking)
     if path.suffix == ".jsonl":
+        if next(_lines(path), None) is None:
+            raise InputError(f"{path} holds no results")
         return (report for _, report in checking.many(path))
     document = _parse(read_text(path), path)
     if "measures" not in document:

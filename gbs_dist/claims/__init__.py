@@ -15,6 +15,8 @@ CLAIMS: dict[str, Claim] = {
     claim.id: claim for module in (general, mussmann_liang, nowak) for claim in module.CLAIMS
 }
 WITHDRAWN = {claim.id: claim for claim in general.WITHDRAWN}
+# Measures that no rule changes. Only claims on these hold beyond the papers' own GBS.
+OF_THE_TABLE = frozenset({"c", "k", "alpha", "beta", "beta_star"})
 
 
 def general_claims(measures: Container[str], among: Iterable[str] = CLAIMS) -> list[str]:
@@ -25,7 +27,7 @@ def general_claims(measures: Container[str], among: Iterable[str] = CLAIMS) -> l
 
 def judged_in(stored: Document) -> list[str]:
     """The claims that the release which wrote a result or summary had to judge."""
-    release = Version(stored.get("release", FIRST_RELEASE))
+    release = max(Version(stored.get("release", FIRST_RELEASE)), Version(FIRST_RELEASE))
     known = [name for name, claim in CLAIMS.items() if Version(claim.since) <= release]
     return [*known, *WITHDRAWN.keys() & stored["claims"].keys()]
 

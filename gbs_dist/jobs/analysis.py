@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 
 from gbs_dist import __version__
 from gbs_dist.bounds import Bounds, rational_text
-from gbs_dist.claims import judge
+from gbs_dist.claims import OF_THE_TABLE, judge
 from gbs_dist.claims.ratios import ratios
 from gbs_dist.jobs.settings import Settings
-from gbs_dist.measures.catalog import MEASURES
 from gbs_dist.measures.loading import load_kernels
 from gbs_dist.measures.measure import Context
 from gbs_dist.measures.measuring import Measuring
@@ -75,8 +74,8 @@ class Analysis(Measuring):
         problem, figures = self.context.problem, self.figures()
         noisy = self._noisy(figures)
         judged = figures | StoredResult(noisy).noisy_figures
-        if problem.rules:  # the claims about depth are about the papers' GBS
-            judged = {name: judged[name] for name in judged if MEASURES[name].unit != "questions"}
+        if problem.rules:
+            judged = {name: judged[name] for name in judged if name in OF_THE_TABLE}
         if not (stopped or all(figure.exact for figure in figures.values())):
             stopped = "precision"  # the LP for c found no basis that is optimal in rationals
         measures: Document = {name: bounds.to_dict() for name, bounds in figures.items()}

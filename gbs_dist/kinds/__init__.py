@@ -1,4 +1,4 @@
-"""The kinds of job. Each has a folder here, and nothing outside it tells them apart."""
+"""The kinds of job. Each has a folder here, with a `Kind` through which the rest reaches it."""
 
 from __future__ import annotations
 

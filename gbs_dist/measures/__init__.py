@@ -1,1 +1,1 @@
-"""One module a measure: from a Problem to Bounds and their witnesses."""
+"""The measures, in a folder for each subject: from a Problem to Bounds and their witnesses."""

@@ -22,10 +22,8 @@ _GRACE_SECONDS = 0.3  # how long a stopped cell waits for the answers that are u
 _MOST_SHORTENING = 16
 _SHARDS_A_TURN = 128  # that the driver can hand out and fold, in the time of a usual turn
 _TURNS_SO_FAR = 20  # a longer turn takes at most this fraction of its cell's time so far
-_SAVE_SHARE, _SAVE_SECONDS = (
-    0.02,
-    (2, 600),
-)  # a crash loses this much of a cell's time, within these
+_SAVE_SHARE = 0.02  # of a cell's time, which a crash may lose
+_SAVE_SECONDS = 2, 600  # the least and the most between two saves
 _MOST_TRIES = 3
 _LARGEST_BATCH = 2000
 

@@ -24,6 +24,7 @@ _BRANCH = -1
 
 def differences(table: Table, rows: Rows, tests: list[str]) -> NDArray[np.bool_]:
     """For each test, the rows that answer otherwise than the first: its side 1."""
+    expect(len(tests) <= table.tests, "it names more tests than there are")
     answers = table.cells[np.ix_(rows, np.array([table.test(name) for name in tests], np.intp))]
     return np.ascontiguousarray((answers != answers[0]).T)
 
@@ -36,6 +37,7 @@ def check_proof(sides: NDArray[np.bool_], proof: Document) -> Fraction:
         least_size[len(least_size) + 1] = size
     relaxed = truth(proof["last_is_relaxed"])
     expect(len(trees) >= (1 if relaxed else len(least_size)), "a cap has no tree")
+    sides = np.stack([~sides, sides], axis=1).reshape(-1, rows)  # a line for each decision
     for cap, tree in enumerate(trees, 1):
         if relaxed and cap == len(trees):
             goals = (Fraction(size * cap, t) for t, size in least_size.items() if t >= cap)
@@ -52,15 +54,15 @@ def check_all_subsets(table: Table, witness: Document) -> Fraction:
 def _check_tree(
     sides: NDArray[np.bool_], words: Iterator[int], cap: int, goal: Fraction, relaxed: bool
 ) -> None:
-    tests, rows = sides.shape
-    capped: list[NDArray[np.int64]] = []
+    rows = sides.shape[1]
+    capped: list[int] = []
     fixed: dict[int, int] = {}
     path: list[tuple[int, bool]] = []  # each decision, and whether it is the second of its pair
 
     def apply(decision: int, second: bool) -> None:
         path.append((decision, second))
         if decision >= 0:
-            capped.append((sides[whole(decision, 2 * tests) >> 1] == decision & 1).astype(np.int64))
+            capped.append(whole(decision, len(sides)))
             return
         row = whole(~decision, 2 * rows) >> 1
         expect(not relaxed and row not in fixed, "a row is fixed where it may not be")
@@ -79,7 +81,7 @@ def _check_tree(
         expect(total < 1 << 62 and scale > 0, "the weights are out of range")
         gain = np.full(rows, scale, np.int64)
         for constraint, weight in weights:
-            gain -= weight * capped[constraint]
+            gain -= np.int64(weight) * sides[capped[constraint]]
         bound = cap * total + int(np.maximum(gain, 0).sum())
         bound += sum(
             int(gain[row]) * value - max(0, int(gain[row])) for row, value in fixed.items()

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from gbs_dist.bounds import Bounds, parse_rational
-from gbs_dist.claims import judge, judged_in
+from gbs_dist.claims import OF_THE_TABLE, judge, judged_in
 from gbs_dist.claims.claim import FIRST_RELEASE
 from gbs_dist.claims.objectives import objective_value
 from gbs_dist.claims.ratios import ratios
@@ -17,8 +17,6 @@ from gbs_dist.sources.parameters import family_label, read_parameters
 from gbs_dist.sources.source import family_source, parameters_in
 from gbs_dist.verify.report import BY_HYPOTHESIS, RISING, SIDES, Verification
 from gbs_dist.verify.table import Table, expect
-
-OF_THE_TABLE = {"c", "k", "alpha", "beta", "beta_star"}
 
 
 def check_relations(result: StoredResult) -> None:
@@ -119,6 +117,7 @@ def check_family(report: Verification, result: StoredResult) -> None:
         stored = result.problem()
         expect(
             [names[:1] for names in problem.names] == list(stored.names)
+            and [list(names) for names in problem.names if names[1:]] == result.document["merged"]
             and all(problem.test_names[at] == stored.test_names[at] for at in range(problem.tests)),
             "the names are not this family's",
         )
@@ -138,7 +137,7 @@ def check_claims(result: StoredResult) -> None:
                 f"{name} is not as judged",
             )
             figures[name] = wider
-    if result.rules:  # the claims about depth are about the papers' GBS
+    if result.rules:
         figures = {name: figures[name] for name in figures.keys() & OF_THE_TABLE}
     findings = judge(result.n, figures, origin, judged_in(result.document))
     for name in findings.keys() | stored.keys():

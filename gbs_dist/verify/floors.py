@@ -107,7 +107,7 @@ def prove_ceilings(report: Verification, table: Table, floors: Numbers, ground: 
     for size in range(2, table.n + 1):
         worst[size] = max(worst[size - 1], min(table.tests, 1 + worst[size - least[size]]))
         total[size] = size * worst[size]
-        if with_totals:  # a range of smaller sides counts as its largest, with the largest rest
+        if with_totals:  # smaller sides go in ranges, each bounded by the largest of both parts
             step = 1 + size // 2 // _MOST_SIDES
             sides = np.arange(least[size], size // 2 + 1, step)
             below = (total[sides + step - 1] + total[size - sides]).max()

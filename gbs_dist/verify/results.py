@@ -6,6 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from gbs_dist.bounds import Bounds, rational_text
+from gbs_dist.claims import OF_THE_TABLE
 from gbs_dist.claims.claim import FIRST_RELEASE
 from gbs_dist.claims.ratios import information_bound
 from gbs_dist.result import FORMAT, FORMAT_WITH_RULES, StoredResult
@@ -72,7 +73,7 @@ def _certificates(table: Table, witnesses: Document) -> list[tuple[str, str, str
 
 
 def _is_offered(name: str, table: Table) -> bool:
-    if name in consistency.OF_THE_TABLE:
+    if name in OF_THE_TABLE:
         return table.is_yes_no
     if name in _AVERAGE_DEPTHS:
         return name == "average_first" or not table.is_open
@@ -130,7 +131,7 @@ def _check_limits(report: Verification, result: StoredResult, table: Table) -> N
 def _check_witnesses(report: Verification, result: StoredResult, table: Table) -> None:
     """A search that was cut short has no exact figure before it has that figure's witness.
 
-    The first release did, for depths. Those are left to the checker's own search.
+    Release 0.1.0 could write an exact depth without one. That is left to the checker's own search.
     """
     certificates = _certificates(table, result.witnesses)
     for name, side, key, check in certificates:

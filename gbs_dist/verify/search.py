@@ -150,8 +150,9 @@ class EveryTree:
         if self._is_total:  # in a best tree, each leaf that is spare lifts a row by one level
             lifted = (leaves[depth] - size) // (answers - 1) * (depth > 0)
             return (size * depth - lifted) * self._table.weights[game.rows].min()
-        # Give each test its commonest answer. Let a row count one over the most that any test rules
-        # out along with it. No test rules out more than 1, and all rows but one must go.
+        # The cover bound. On the path where each test gets its commonest answer, all rows but one
+        # are ruled out. A row's share is 1/m, if it is ruled out among at most m rows at a time. No
+        # test rules out shares of more than 1 in all, so the path is as long as their sum.
         stays = self._table.may_give[game.rows[:, None], game.tests, sizes.argmax(axis=0)]
         along = (~stays * (len(game.rows) - sizes.max(axis=0))).max(axis=1)
         shares = np.sort(np.where(along, _ONE // np.maximum(along, 1), 0))

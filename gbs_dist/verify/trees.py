@@ -111,7 +111,7 @@ def check_tree(table: Table, nodes: list[list[Any]], root: Any, greedy: bool) ->
         if node in met:
             expect(np.array_equal(met[node], space.rows), "a node is reached with different rows")
             continue
-        met[node] = space.rows if table.is_open else _NO_ROWS  # or else no two paths meet
+        met[node] = space.rows if table.is_open else _NO_ROWS  # only open cells let paths meet
         name, children = _branches(table, nodes[node])
         left, ties = space.ask(table, test := table.test(name), greedy)
         expect(children.keys() == left.keys(), "a node's answers are not those that occur")

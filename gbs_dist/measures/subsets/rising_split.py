@@ -50,7 +50,13 @@ class RisingSplit(Search):
             return None
         if self._search is None or self._search.level != level:
             wants_proof = self._context.wants_large_witnesses
-            self._search = SubsetSearch(self._context.problem.n, level, True, wants_proof, True)
+            self._search = SubsetSearch(
+                self._context.problem.n,
+                level,
+                stop_when_found=True,
+                wants_proof=wants_proof,
+                is_low=True,
+            )
         branches = self._search.take(request)
         return SplitShard(branches) if branches else None
 
