@@ -13,14 +13,16 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from gbs_dist.engine.jit import Words, inline, kernel
+from gbs_dist.engine.jit import inline, kernel
 from gbs_dist.engine.subsets.floors import sharing
-from gbs_dist.engine.table import Table, answer, bit_length, clear_slots, new_slots
+from gbs_dist.engine.table import Table, answer, bit_length
 
 MOST_ROWS = 4096
 FOUND_UNEVEN = -1
 _MULTIPLIER = 0x4CF5AD432745937F
 _Shared = NDArray[np.int32]
+_Slots = NDArray[np.int16]  # narrow, so that they stay in the processor's nearest cache
+_SPARE_BITS = 3  # there are at least 8 slots for each row
 
 
 @inline
@@ -34,7 +36,7 @@ def _is_uneven(table: Table, a: int, b: int, c: int, d: int) -> bool:
 
 @kernel
 def _search_pairs(
-    table: Table, shared: _Shared, slots: Words, pair: int, stop: int, work: int
+    table: Table, shared: _Shared, slots: _Slots, pair: int, stop: int, work: int
 ) -> int:
     rows = len(shared)
     while pair < stop and work > 0:
@@ -42,11 +44,13 @@ def _search_pairs(
         pair += 1 + max(0, a - b)
         if b <= a:
             continue
-        with_a, with_b, wrap = shared[a], shared[b], clear_slots(slots, 4 * (rows - b))
-        shift, work = 64 - bit_length(wrap), work - 10 - (rows - b)
+        with_a, with_b, bits = shared[a], shared[b], bit_length(rows - b) + _SPARE_BITS
+        wrap, work = (1 << bits) - 1, work - 10 - (rows - b)
+        for slot in range(wrap + 1):
+            slots[slot] = -1
         for d in range(b + 1, rows):
             more = with_a[d] - with_b[d]
-            slot = more * _MULTIPLIER >> shift & wrap
+            slot = more * _MULTIPLIER >> (64 - bits) & wrap
             while slots[slot] >= 0:
                 c = slots[slot]
                 if with_a[c] - with_b[c] == more and (
@@ -74,7 +78,8 @@ class Fours:
     def __init__(self, table: Table) -> None:
         weights = np.random.default_rng(0).integers(1, 1 << 12, table.tests)
         weights >>= max(0, table.tests.bit_length() - 18)  # so that no sum overflows
-        self._table, self._slots = table, new_slots(4 * table.rows)
+        self._table = table
+        self._slots = np.empty(1 << (bit_length(table.rows) + _SPARE_BITS), np.int16)
         self._summing = sharing(table, weights)
         self.prepared = 0.0  # the share of a whole check that has gone on those sums
 

@@ -117,6 +117,11 @@ class TreeEngine:
     def work(self) -> int:
         return int(self._control["work"])
 
+    @property
+    def shapes_pay(self) -> bool:
+        """Whether it has spent more on shapes than their trials alone would."""
+        return bool(8 * self._control["shape_work"] > self.work)
+
     def start(
         self,
         values: Values,

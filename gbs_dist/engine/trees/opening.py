@@ -151,7 +151,9 @@ def _worth_a_shape(state: State, frame: Record) -> bool:
     # What paid among larger sets is worth a try among smaller ones.
     size_class = bit_length(frame.size)
     credit = state.shape_credit[size_class] + max(0, state.shape_credit[size_class + 1]) // 16
-    return bool(frame.size >= _LEAST_SHAPE and credit + control.work // _TRIAL_SHARE >= 0)
+    # The whole problem's symmetries save most, even if they did not pay in an earlier, easy search.
+    is_due = frame.size == len(state.depths) or credit + control.work // _TRIAL_SHARE >= 0
+    return bool(frame.size >= _LEAST_SHAPE and is_due)
 
 
 @inline

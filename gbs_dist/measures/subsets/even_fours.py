@@ -25,6 +25,7 @@ _ROWS_A_STRETCH = 128
 class _Answer(NamedTuple):
     reached: int  # the first pair that is left, or FOUND_UNEVEN
     prepared: float  # the share of the whole check that this worker has spent on getting ready
+    shapes_pay: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class _Check:
             if pair >= stop or budget.spent:
                 workspace.kept[Fours] = fours
                 break
-        return _Answer(pair, fours.prepared)
+        return _Answer(pair, fours.prepared, workspace.engine.shapes_pay)
 
 
 class EvenFours(Search):
@@ -51,7 +52,7 @@ class EvenFours(Search):
         count = 1 + self._rows // _ROWS_A_STRETCH
         self._left = stretches(self._rows, count) if self._rows <= MOST_ROWS else []
         self._out: set[range] = set()
-        self._prepared = 0.0
+        self._prepared, self._shapes_pay = 0.0, False
         self._visit: int | None = None  # the one that has its trial
 
     @property
@@ -60,10 +61,13 @@ class EvenFours(Search):
 
     @property
     def _is_due(self) -> bool:
-        """Once the others have taken twice as long as all of it will."""
+        """Once the others have taken twice as long as all of it will.
+
+        Where shapes pay, it saves far less, so it waits three times as long.
+        """
         checked = 1 - sum(share_of_pairs(self._rows, pairs) for pairs in self._left)
         progress = self._prepared + (1 - self._prepared) * checked
-        return progress >= 2 * _TRIAL_SHARE or self._rows in _QUICK
+        return progress >= (6 if self._shapes_pay else 2) * _TRIAL_SHARE or self._rows in _QUICK
 
     @property
     def share(self) -> float:
@@ -81,6 +85,7 @@ class EvenFours(Search):
     def fold(self, shard: _Check, answer: _Answer) -> Search:
         self._out.remove(shard.pairs)
         self._prepared = max(self._prepared, answer.prepared)
+        self._shapes_pay |= answer.shapes_pay
         if self.done or answer.reached == FOUND_UNEVEN:
             self._left = []
             return self
