@@ -28,9 +28,11 @@ from gbs_dist.engine.trees.engine import TreeEngine
 from gbs_dist.engine.trees.extremes import Extremes
 from gbs_dist.engine.trees.plain_rules import PlainRules
 from gbs_dist.engine.trees.techniques import EVERY_TECHNIQUE, Technique
+from gbs_dist.engine.trees.window import Window
 from gbs_dist.measures.catalog import resolve
 from gbs_dist.measures.measure import Context
 from gbs_dist.measures.measuring import Measuring
+from gbs_dist.measures.search import Workspace
 
 DEPTHS = resolve("gbs,first,depth_by_hypothesis")
 
@@ -180,6 +182,18 @@ def test_isomorphic_tables_share_a_key_and_others_do_not(source):
 def test_node_counts(source, nodes):
     """These change only when the search does. If that is meant, benchmark it and update them."""
     assert solve(build(source)).nodes == nodes
+
+
+def test_an_easy_search_does_not_cost_the_next_one_its_symmetries():
+    problem = build("mastermind:pegs=3,colours=7")
+    rows, (fresh, used) = np.arange(problem.n), (Workspace(problem, 1 << 26).engine for _ in "ab")
+    used.start(Window(False, 1, False), rows, 4)
+    used.advance()
+    before = used.work
+    for engine in (fresh, used):
+        engine.start(Window(True, 1, False), rows)
+        engine.advance()
+    assert used.solved().value == fresh.solved().value and used.work - before < 2 * fresh.work
 
 
 def run_python(code, **environment):

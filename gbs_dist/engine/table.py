@@ -19,6 +19,7 @@ from gbs_dist.engine.lanes import (
     Lanes,
     lane_max,
     lane_numbers,
+    lanes_less,
     leading_zeros,
     load,
     lowest_bit,
@@ -167,6 +168,22 @@ def new_slots(entries: int) -> Words:
     return np.empty(max(LANES, 2 << entries.bit_length()), np.int64)
 
 
+@inline
+def _slot_of(table: Table, test: int, hashes: Words, slots: Words, wrap: int) -> int:
+    """The slot of an equal test, or else a free one."""
+    digest = hashes[test]
+    slot = digest & wrap
+    while slots[slot] >= 0:
+        if hashes[slots[slot]] == digest:
+            at, other, differ = test_at(table, test), test_at(table, slots[slot]), 0
+            for step in range(0, words_for(table.rows) * LANES, LANES):
+                differ |= table.space[at + step] ^ table.space[other + step]
+            if differ == 0:
+                break
+        slot = (slot + 1) & wrap
+    return int(slot)
+
+
 @inner
 def repack(table: Table, rows: Words, into: Table, least: int, hashes: Words, slots: Words) -> int:
     """Gather rows into a table of their own, and return how many tests it keeps.
@@ -177,26 +194,22 @@ def repack(table: Table, rows: Words, into: Table, least: int, hashes: Words, sl
     gather(table, rows, into, least > 0, hashes)
     space, span = into.space, words_for(into.rows) * LANES
     wrap, kept = clear_slots(slots, table.tests), 0
-    for test in range(table.tests):
-        at, digest, ones = test_at(into, test), hashes[test], 0
+    for block in range(0, table.tests, LANES):
+        ones = splat(0)
         for step in range(0, span, LANES):
-            ones += popcount(space[at + step])
-        if min(ones, into.rows - ones) < least:
-            continue
-        slot = digest & wrap
-        while slots[slot] >= 0:
-            if hashes[slots[slot]] == digest:
-                other, differ = test_at(into, slots[slot]), 0
-                for step in range(0, span, LANES):
-                    differ |= space[at + step] ^ space[other + step]
-                if differ == 0:
-                    break
-            slot = (slot + 1) & wrap
-        if slots[slot] < 0:
-            slots[slot], hashes[kept], target = kept, digest, test_at(into, kept)
-            for step in range(0, span + LANES, LANES):
-                space[target + step] = space[at + step]
-            kept += 1
+            ones += popcount(load(space, test_at(into, block) + step))
+        lanes = lanes_less(least - 1, minimum(ones, into.rows - ones))
+        lanes &= lanes_less(lane_numbers(), table.tests - block)
+        while lanes:
+            test = block + lowest_bit(lanes)
+            lanes &= lanes - 1
+            slot = _slot_of(into, test, hashes, slots, wrap)
+            if slots[slot] < 0:
+                slots[slot], hashes[kept] = kept, hashes[test]
+                source, target = test_at(into, test), test_at(into, kept)
+                for step in range(0, span + LANES, LANES):
+                    space[target + step] = space[source + step]
+                kept += 1
     for test in range(kept, padded(kept)):
         for step in range(0, span, LANES):
             space[test_at(into, test) + step] = 0
