@@ -21,8 +21,16 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
 
 
+@pytest.fixture(scope="module")
+def papers(tmp_path_factory):
+    """Several pages run the papers' job. The later ones resume it from this folder."""
+    return tmp_path_factory.mktemp("papers")
+
+
 @pytest.mark.parametrize("page", PAGES + FIRST_MANUAL, ids=lambda page: page.name)
-def test_examples_run_and_links_lead_somewhere(page, cli, tmp_path, monkeypatch):
+def test_examples_run_and_links_lead_somewhere(page, cli, papers, tmp_path, monkeypatch):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/papers").symlink_to(papers)
     shutil.copytree(ROOT / "jobs", tmp_path / "jobs")
     shutil.copytree(
         ROOT / "jobs/data", tmp_path / "tables", ignore=lambda _, names: set(names) - {"pump.csv"}

@@ -57,5 +57,5 @@ def test_no_result_is_wrong_or_lost(cluster, tmp_path):
         assert [one.depth_by_hypothesis for one in result.results()] == [
             one.depth_by_hypothesis for one in here.results()
         ]
-        assert not any(report.faults for report in gbs_dist.verify_results(out))
+        assert not any(report.faults for report in gbs_dist.verify_results(out, time_limit=1))
     print(f"\n{dict(kills)} kills over {jobs} jobs of {len(expected[0])} cells")

@@ -44,7 +44,7 @@ def test_a_job_survives_an_actor_and_a_node_and_takes_in_a_new_node(
     cluster.kill(cluster.nodes[1])
     newcomer = cluster.add_node()
     result = remote.follow(tmp_path)
-    assert findings(result) == expected and cli("verify", tmp_path)[0] == 0
+    assert findings(result) == expected and cli("verify", tmp_path, "--time-limit", 1)[0] == 0
     logs = " ".join(cli("logs", remote.id, "--address", cluster.url)[1].split())
     assert "A worker was lost" in logs and "lack of memory, lower --memory or --workers" in logs
     assert newcomer.is_running() and list(result.results())[-1].document["workers"] >= 3
