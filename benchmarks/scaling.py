@@ -11,10 +11,10 @@ from gbs_dist.jobs.settings import search_bytes
 from gbs_dist.runtime.scheduler import Scheduler
 
 TWO_ACTORS = [
-    *product(("box:d=2,radius=32", "cnf:d=12,m=2,l=2", "linear:d=9,r=2"), ("gbs", "worst_max")),
+    *product(("box:d=2,radius=26", "cnf:d=12,m=2,l=2", "linear:d=9,r=2"), ("gbs", "worst_max")),
     ("random:n=500,tests=180", "gbs"),
 ]
-MANY_WORKERS = {"cnf:d=13,m=2,l=2": (16, 128), "random:n=500,tests=240": (16, 128, 1024)}
+MANY_WORKERS = {"cnf:d=13,m=2,l=2": (16, 128), "random:n=500,tests=240": (128, 1024)}
 GRID = {
     "family": "random",
     "n": 300,
@@ -23,7 +23,10 @@ GRID = {
     "measures": "gbs",
 }
 TINY = {"family": "random", "n": 12, "tests": 8, "seed": {"from": 1, "to": 10_000}}
-_MEMORY = 320  # MiB for each simulated worker, so that 128 fit on one machine
+_SMALL_MEMORY = 320  # MiB
+_SIMULATED_BYTES = (
+    16 << 30
+)  # for the searches of all simulated workers, so that they fit one machine
 
 
 def job_seconds(grid, workers):
@@ -65,9 +68,11 @@ def predicted():
 def small_memories():
     """The problem's shapes take about 600 MB."""
     source = "box:d=2,radius=26"
-    one, two = (searched(source, "gbs", workers=count, memory=_MEMORY).seconds for count in (1, 2))
+    one, two = (
+        searched(source, "gbs", workers=count, memory=_SMALL_MEMORY).seconds for count in (1, 2)
+    )
     row = f"`{source}`", seconds(one), seconds(two), ratio(one, two)
-    show((f"`gbs` with `--memory {_MEMORY}`", "1 actor", "2 actors", "ratio"), [row])
+    show((f"`gbs` with `--memory {_SMALL_MEMORY}`", "1 actor", "2 actors", "ratio"), [row])
 
 
 def tiny_cells():
@@ -87,7 +92,8 @@ def simulated():
             alone = simulate(source, "gbs", 1, search_bytes(1024))
             yield f"`{source}`", 1, seconds(alone.seconds), "", "", ""
             for workers in counts:
-                run = simulate(source, "gbs", workers, search_bytes(_MEMORY))
+                memory = min(search_bytes(1024), _SIMULATED_BYTES // workers)
+                run = simulate(source, "gbs", workers, memory)
                 assert run.result.measures == alone.result.measures
                 efficiency, driver = alone.seconds / run.seconds / workers, run.driver / run.seconds
                 figures = f"{efficiency:.0%}", ratio(run.work, alone.work), f"{driver:.0%}"
