@@ -17,8 +17,10 @@ BEYOND_REACH = [
 
 def interval(source, measure, limit):
     found = gbs_dist.analyze(source, measure, workers=0, time_limit=limit)[measure]
+    if found.exact:
+        return f"exactly {found}"
     if found.lower.denominator == found.upper.denominator == 1:
-        return str(found)
+        return f"{found.lower} to {found.upper}"
     return f"{floor(100 * found.lower) / 100:.2f} to {ceil(100 * found.upper) / 100:.2f}"
 
 

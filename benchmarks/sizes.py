@@ -97,12 +97,12 @@ def stages():
     measures = ("first", "gbs", "depth_by_hypothesis", "c", "k", "alpha", "beta_star")
 
     def column(source):
-        problem, built = timed(family_source(source).build)
+        problem, built = timed(family_source(source).build, repeats=2)
         _, read = timed(source_of, _as_csv(problem.table), gbs_dist.Reading(), repeats=2)
         results = [searched(problem, name, time_limit=20) for name in measures]
         whole, taken = timed(gbs_dist.analyze, source, workers=0, time_limit=20)
         _, written = timed(whole.to_json)
-        _, verified = timed(lambda: next(gbs_dist.verify_results(whole)))
+        _, verified = timed(lambda: next(gbs_dist.verify_results(whole, time_limit=0)))
         each = ["over " * (not one.exact) + seconds(one.seconds) for one in results]
         return [
             seconds(built),
@@ -117,7 +117,7 @@ def stages():
         *(f"`{name}`" for name in measures),
         "witnesses",
         "JSON",
-        "`verify`",
+        "`verify --time-limit 0`",
     )
     show(
         ("stage", *(f"`{source}`" for source in sources)),

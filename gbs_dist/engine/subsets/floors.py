@@ -13,7 +13,7 @@ from gbs_dist.engine.jit import Words, kernel
 from gbs_dist.engine.table import Table, columns
 
 _MOST_ROWS, _MOST_PRODUCTS = 2048, 1 << 33
-_BLOCK_CELLS = 1 << 21
+_BLOCK_CELLS = 1 << 20
 
 
 def floors_of_split(rows: int, split: Fraction) -> Words:
@@ -40,7 +40,9 @@ def sharing(table: Table, weights: Words) -> Iterator[tuple[NDArray[np.int32], f
     for start in range(0, max(1, table.tests), step):
         tests = np.arange(start, min(start + step, table.tests))
         block = columns(table, tests).astype(np.float32)  # exact, since its sums stay below 2^24
-        shared += (block.T * weights[tests].astype(np.float32) @ block).astype(np.int32)
+        weighted = block.T * weights[tests].astype(np.float32)
+        for row in range(0, table.rows, step):  # so that no second rows × rows matrix is needed
+            shared[row : row + step] += (weighted[row : row + step] @ block).astype(np.int32)
         yield shared, (start + len(tests)) / max(1, table.tests)
 
 
@@ -51,11 +53,17 @@ def floors_by_distance(table: Table) -> Words:
     half the sum of each row's s - 1 least distances. Some test does its share of that, and one
     with a rows on its smaller side tells a(s - a) pairs apart.
     """
-    rows, (*_, (shared, _)) = table.rows, sharing(table, np.ones(table.tests, np.int64))
-    ones = shared.diagonal()
-    distances = np.sort(ones[:, None] + ones - 2 * shared, axis=1)
-    nearest = np.sort(distances.cumsum(axis=1, dtype=np.int64).T, axis=1)  # by size, then by rank
-    pairs = -(-np.tril(nearest).sum(axis=1) // max(1, 2 * table.tests))
+    rows, (*_, (sums, _)) = table.rows, sharing(table, np.ones(table.tests, np.int64))
+    # In place, to spare memory. No row's distances add up to more than the table has cells.
+    ones = sums.diagonal().copy()
+    sums *= -2
+    sums += ones
+    sums += ones[:, None]
+    sums.sort(axis=1)
+    nearest = sums.cumsum(axis=1, dtype=np.int32, out=sums).T.copy()  # by size, then by rank
+    nearest.sort(axis=1)
+    least = nearest.sum(axis=1, dtype=np.int64, where=np.tri(rows, dtype=bool))
+    pairs = -(-least // max(1, 2 * table.tests))
     sizes = np.arange(1, rows + 1)
     # The least a with a(s - a) >= pairs. Floats hold the root of a square exactly.
     unevenness = np.sqrt(np.maximum(0, sizes**2 - 4 * pairs)).astype(np.int64)

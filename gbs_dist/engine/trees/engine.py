@@ -152,6 +152,8 @@ class TreeEngine:
 
     def _lay_bottom(self, rows: Words, options: Words | None) -> None:
         listed = 0 if options is None else len(options)
+        if rows is self._rows and not listed and not self._state.frames[0]["options"]:
+            return
         if rows is not self._rows:
             self._rows, self._bottom = rows, self._rules.subtable(self._table, rows)
             size, room = table_size(*self._bottom[2:]), room_needed(*self._bottom[2:])
@@ -195,15 +197,15 @@ class TreeEngine:
         last_node, last_work = self.nodes + nodes, self.work + work
         while True:
             status = advance(self._state, self._rules, self._values, nodes, work)
+            if status in (states.FINISHED, states.PAUSED):
+                return status == states.FINISHED
             top = self._state.frames[self._control["height"] - 1]
             if status == states.SHORT_OF_SPACE:
                 self._grow(top)
-            elif status == states.WANTS_FLOORS:
+            else:
                 self._local_floors.seek(
                     self._state, top, self._table_of(top), self._values.is_total
                 )
-            else:
-                return status == states.FINISHED
             nodes, work = last_node - self.nodes, last_work - self.work
 
     def raise_floors(self, floors: Words) -> None:

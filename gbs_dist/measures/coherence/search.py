@@ -25,8 +25,9 @@ from gbs_dist.measures.serial import SerialSearch
 from gbs_dist.work import Budget, Document
 
 _FIRST_CHOICES = 64
-_LARGE_GAME = 200 * 200  # from here on, an exact solution may be far off
+_LARGE_GAME = 400 * 400  # from here on, an exact solution may be far off
 _MOST_APPROXIMATED, _APPROXIMATION_WORK = 20_000_000, 1_000_000_000
+_BYTES_APPROXIMATED = 5  # for each cell
 _BYTES_A_CELL, _LEAST_MEMORY = 150, 1 << 24  # of HiGHS
 _LIMB_BITS = 40  # sums of 2^22 limbs fit in a word
 
@@ -101,7 +102,8 @@ class Coherence(SerialSearch):
             self._try_tests(table, self._tests[[0, -1]], [1, 1])
             return
         game_cells, cells = len(self._tests) * len(self._demands), table.rows * table.tests
-        if game_cells >= _LARGE_GAME and cells <= _MOST_APPROXIMATED and not self._approximated:
+        most_cells = min(_MOST_APPROXIMATED, workspace.memory // 3 // _BYTES_APPROXIMATED)
+        if game_cells >= _LARGE_GAME and cells <= most_cells and not self._approximated:
             every_test, self._approximated = np.arange(table.tests), True
             ours, theirs = approximate(
                 columns(table, every_test), min(2000, _APPROXIMATION_WORK // cells)

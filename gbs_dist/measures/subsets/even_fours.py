@@ -20,6 +20,7 @@ from gbs_dist.work import Budget, Document, Request
 _TRIAL_SHARE = 1 / 32
 _QUICK = range(32, 257)  # rows: enough to gain from it, and few enough to ask at once
 _ROWS_A_STRETCH = 128
+_BYTES_A_PAIR = 4
 
 
 class _Answer(NamedTuple):
@@ -33,7 +34,8 @@ class _Check:
     pairs: range
 
     def run(self, workspace: Workspace, budget: Budget) -> _Answer:
-        if Technique.EVEN_SETS not in workspace.techniques:
+        fits = _BYTES_A_PAIR * workspace.problem.n**2 <= workspace.memory // 3  # beside the memo
+        if Technique.EVEN_SETS not in workspace.techniques or not fits:
             return _Answer(FOUND_UNEVEN, 0)
         fours = workspace.kept.pop(Fours, None) or Fours(workspace.splits)
         pair, stop = self.pairs.start, self.pairs.stop
