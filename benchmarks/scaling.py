@@ -14,7 +14,7 @@ TWO_ACTORS = [
     *product(("box:d=2,radius=26", "cnf:d=12,m=2,l=2", "linear:d=9,r=2"), ("gbs", "worst_max")),
     ("random:n=500,tests=180", "gbs"),
 ]
-MANY_WORKERS = {"cnf:d=13,m=2,l=2": (16, 128), "random:n=500,tests=240": (128, 1024)}
+MANY_WORKERS = {"cnf:d=13,m=2,l=2": (16, 128), "random:n=500,tests=240": (1024,)}
 GRID = {
     "family": "random",
     "n": 300,

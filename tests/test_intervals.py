@@ -1,5 +1,6 @@
 """Figures short of exact: each bound beside its twin, and intervals at every point of a search."""
 
+import tracemalloc
 from fractions import Fraction
 from functools import cache
 from itertools import combinations
@@ -194,3 +195,16 @@ def test_a_turn_that_ends_before_its_set_is_opened_loses_no_option():
     shard = TreeShard(WINDOWS["optimal_average"], [piece], News(0, []))
     ((stack, _),), _ = shard.run(Workspace(problem, MEMORY), Budget(0, 1))
     assert stack[0].options.tolist() == [3, 5]
+
+
+def test_floors_keep_to_a_small_memory():
+    problem = build("random:n=1500,tests=40")
+    workspace, matrix = Workspace(problem, MEMORY), 4 * problem.n**2
+    table, check = workspace.splits, even_fours._Check(range(problem.n))
+    tracemalloc.start()
+    answer = check.run(workspace, Budget(1))
+    declined = tracemalloc.get_traced_memory()[1]
+    floors_by_distance(table)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert answer.reached == even_fours.FOUND_UNEVEN and declined < matrix < peak < 3 * matrix
