@@ -24,9 +24,7 @@ GRID = {
 }
 TINY = {"family": "random", "n": 12, "tests": 8, "seed": {"from": 1, "to": 10_000}}
 _SMALL_MEMORY = 320  # MiB
-_SIMULATED_BYTES = (
-    16 << 30
-)  # for the searches of all simulated workers, so that they fit one machine
+_SIMULATED_BYTES = 16 << 30  # for all simulated workers together, so that they fit one machine
 
 
 def job_seconds(grid, workers):

@@ -32,6 +32,11 @@ class Workspace:
     techniques: Technique = EVERY_TECHNIQUE
     kept: dict[object, Any] = field(default_factory=dict)  # by searches, from turn to turn
 
+    @property
+    def spare_memory(self) -> int:
+        """The bytes that the tree search's memo leaves free."""
+        return self.memory // 3
+
     @cached_property
     def table(self) -> Table:
         return distinct_tests(self.problem.packed, self.problem.tests)

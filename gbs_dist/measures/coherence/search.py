@@ -102,7 +102,7 @@ class Coherence(SerialSearch):
             self._try_tests(table, self._tests[[0, -1]], [1, 1])
             return
         game_cells, cells = len(self._tests) * len(self._demands), table.rows * table.tests
-        most_cells = min(_MOST_APPROXIMATED, workspace.memory // 3 // _BYTES_APPROXIMATED)
+        most_cells = min(_MOST_APPROXIMATED, workspace.spare_memory // _BYTES_APPROXIMATED)
         if game_cells >= _LARGE_GAME and cells <= most_cells and not self._approximated:
             every_test, self._approximated = np.arange(table.tests), True
             ours, theirs = approximate(

@@ -34,7 +34,7 @@ class _Check:
     pairs: range
 
     def run(self, workspace: Workspace, budget: Budget) -> _Answer:
-        fits = _BYTES_A_PAIR * workspace.problem.n**2 <= workspace.memory // 3  # beside the memo
+        fits = _BYTES_A_PAIR * workspace.problem.n**2 <= workspace.spare_memory
         if Technique.EVEN_SETS not in workspace.techniques or not fits:
             return _Answer(FOUND_UNEVEN, 0)
         fours = workspace.kept.pop(Fours, None) or Fours(workspace.splits)
